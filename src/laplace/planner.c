@@ -153,14 +153,15 @@ static gw_cost smooth_cost(const search *state, gw_job job) {
     job.points = problem->sets[GW_TARGETS].count;
     job.spreads = false;
     const gw_cost back = backend->estimate(state->context, &job);
+    job.spread_only = true; /* the targets share the sources' grid and its FFT */
+    const double target_bytes = problem->same ? 0 : backend->estimate(state->context, &job).bytes;
 
     const double value = (double)gw_complex_bytes(job.precision);
     const double mode_bytes = gw_volume(job.modes) * value;
-    const double shared_bytes = problem->same ? back.bytes : gw_volume(job.cells) * value;
     const double points = count_of(problem, GW_SOURCES) + count_of(problem, GW_TARGETS);
     const double passes = problem->once ? 1 + 1 / (double)problem->batch : 1;
     return (gw_cost){passes * (there.seconds + back.seconds + 3 * mode_bytes * state->rates.byte),
-                     there.bytes + back.bytes - shared_bytes + 1.08 * mode_bytes +
+                     there.bytes + target_bytes + 1.08 * mode_bytes +
                          points * (value + sizeof(uint32_t))};
 }
 
