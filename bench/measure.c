@@ -33,9 +33,19 @@ static double bytes_in_use(gw_device device) {
         return (double)(heap.uordblks + heap.hblkhd);
     }
     gw_device_info info = {.size = sizeof info};
-    require(gw_device_synchronize(device, NULL));
     require(gw_device_describe(device, &info));
     return -(double)info.free_bytes;
+}
+
+/* A GPU library that takes memory for one call, in its stream's order, keeps it until the next
+ * synchronisation. So the memory is read before that. */
+static double bytes_while_running(measurement *result) {
+    const gw_device device = result->run.task->device;
+    if (device != GW_DEVICE_CPU && !result->failed)
+        result->failed = !run_execute(&result->run);
+    const double bytes = bytes_in_use(device);
+    require(gw_device_synchronize(device, NULL));
+    return bytes;
 }
 
 static void check(measurement *result, const reference *exact, place where) {
@@ -77,14 +87,15 @@ measurement measure(trial run, const reference *exact, const effort efforts[CLOC
         return result;
     }
 
+    require(gw_device_synchronize(device, NULL));
     const double before = bytes_in_use(device);
     result.failed = !trial_prepare(&result.run);
     run_clock(&result, exact, efforts, EXECUTE);
     if (!result.failed && subject->describe) {
         subject->describe(&result.run, &result.info);
         result.bytes = (double)result.info.bytes;
-    } else {
-        result.bytes = fmax(0, bytes_in_use(device) - before);
+    } else if (result.seconds[EXECUTE] < efforts[EXECUTE].give_up) {
+        result.bytes = fmax(0, bytes_while_running(&result) - before);
     }
 
     /* Setting the points only adds to a time that is already too long. */

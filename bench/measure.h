@@ -22,7 +22,7 @@ typedef struct measurement {
     bool failed;
     double seconds[CLOCKS]; /* NaN where not measured */
     double error;           /* the largest after any clock; NaN if it gave up on all */
-    double bytes;           /* held on the device by the plan */
+    double bytes;           /* on the device, for the plan and a call */
     gw_plan_info info;      /* Gridwave only */
 } measurement;
 

@@ -168,7 +168,7 @@ def curves_figure(records: list[Record], against: str, cost: str) -> Figure:
         for line in axes.get_lines():
             legend.setdefault(line.get_label(), line)
 
-    what = "Memory held by a plan" if cost == MEMORY else CLOCKS[cost].capitalize()
+    what = "Memory of a plan" if cost == MEMORY else CLOCKS[cost].capitalize()
     figure.suptitle(
         f"{what}, on {records[0].device}. Circles are single precision, squares double."
     )
