@@ -19,10 +19,11 @@ static inline void gw_buffer_release(gw_context *context, gw_buffer *buffer) {
     buffer->bytes = 0;
 }
 
-/* Makes room for `bytes`, without keeping the contents. A buffer that is at most a sixteenth too
- * large stays, so that sets of points of about one size do not allocate again. */
+/* Makes room for `bytes`, without keeping the contents. A buffer that is at most a fortieth too
+ * large stays, so that sets of points of about one size do not allocate again. With more slack a
+ * GPU plan could pass its 64 bytes a point. */
 static inline gw_status gw_buffer_reserve(gw_context *context, gw_buffer *buffer, size_t bytes) {
-    if (bytes <= buffer->bytes && buffer->bytes - bytes <= bytes / 16)
+    if (bytes <= buffer->bytes && buffer->bytes - bytes <= bytes / 40)
         return GW_OK;
     gw_buffer_release(context, buffer);
     if (bytes > context->limit - context->bytes)

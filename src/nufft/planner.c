@@ -191,8 +191,14 @@ static void search_widths(search *state) {
     }
 }
 
-static bool is_like_last_search(const search *state, const gw_choice *choice) {
-    return fabs(choice->cost.seconds / choice->searched.seconds - 1) < ALIKE &&
+static bool serves(const search *state, const gw_choice *choice) {
+    return choice->error <= state->target && choice->cost.bytes <= state->request->bytes;
+}
+
+/* Whether a choice serves, under conditions like those of its last search. */
+static bool needs_no_search(const search *state, const gw_choice *choice) {
+    return serves(state, choice) &&
+           fabs(choice->cost.seconds / choice->searched.seconds - 1) < ALIKE &&
            state->target < (1 + ALIKE) * choice->searched.target;
 }
 
@@ -201,17 +207,20 @@ bool gw_choose(const gw_context *context, const gw_request *request, const gw_ch
     search state = {
         .context = context,
         .request = request,
-        .target = fmax(request->target, gw_least_error(request)),
+        .target = request->target,
         .best = {.error = INFINITY, .cost = {INFINITY, INFINITY}},
     };
     bool may_stay = previous && !request->oversampling;
     if (may_stay) {
         *choice = evaluate(&state, previous->job.width, previous->job.cells);
         choice->searched = previous->searched;
-        may_stay = choice->error <= state.target && choice->cost.bytes <= request->bytes;
-        if (may_stay && is_like_last_search(&state, choice))
+        if (needs_no_search(&state, choice)) /* spares even the least error, which takes longer */
             return true;
     }
+    state.target = fmax(state.target, gw_least_error(request));
+    may_stay = may_stay && serves(&state, choice);
+    if (may_stay && needs_no_search(&state, choice))
+        return true;
 
     if (request->oversampling)
         search_widths(&state);
