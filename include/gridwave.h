@@ -183,11 +183,13 @@ GW_API gw_status gw_plan_set_ragged_points(gw_plan *plan, const gw_points *point
  * allocates nothing and does not wait, so it may be captured in a CUDA graph, which is valid until
  * the plan gets new points. With either on the host it returns when the work is done.
  *
+ * A GPU plan may leave sorting its points to its first or second call. If that call is captured, it
+ * sorts at once and waits, so that the graph holds the transform alone.
+ *
  * Values are not checked: one that is not finite may spoil its own transform, and no other. */
 GW_API gw_status gw_plan_execute(gw_plan *plan, int64_t batch, const void *input, void *output);
 
-/* As gw_plan_execute, for the conjugate transpose: `input` has the shape of execute's output. On a
- * GPU the first call after new points may sort them, so make one before capturing a graph. */
+/* As gw_plan_execute, for the conjugate transpose: `input` has the shape of execute's output. */
 GW_API gw_status gw_plan_adjoint(gw_plan *plan, int64_t batch, const void *input, void *output);
 
 /* What a plan chose. The fields from `width` on are 0 while it has no points or nothing to sum. For

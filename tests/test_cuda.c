@@ -113,9 +113,14 @@ static void set_points_is_ordered_on_the_stream(gw_device device) {
     for_each_plan(device, check_late_points);
 }
 
-static void expect_no_memory_nodes(cudaGraph_t graph) {
+static size_t count_nodes(cudaGraph_t graph) {
     size_t count = 0;
     expect_cuda(cudaGraphGetNodes(graph, NULL, &count));
+    return count;
+}
+
+static void expect_no_memory_nodes(cudaGraph_t graph) {
+    size_t count = count_nodes(graph);
     cudaGraphNode_t *nodes = allocate(count, sizeof(cudaGraphNode_t));
     if (count > 0)
         expect_cuda(cudaGraphGetNodes(graph, nodes, &count));
@@ -182,6 +187,45 @@ static void check_after_discarded_graph(trial *run, direction way) {
 
 static void a_graph_may_be_discarded(gw_device device) {
     for_each_plan(device, check_after_discarded_graph);
+}
+
+/* After so many plain calls on new points, which it checks, returns the size of a call's graph. */
+static size_t nodes_after(trial *run, direction way, int calls) {
+    trial_set_points(run, run->problem);
+    for (int call = 0; call < calls; call++)
+        trial_check(run, way);
+    const side *source = trial_source(run, way);
+    array input = array_create(run->device, source->input, trial_bytes(run, source), 16);
+    array output = array_create(run->device, NULL, trial_bytes(run, trial_target(run, way)), 16);
+    cudaGraph_t graph = capture(run, way, &input, &output);
+    const size_t nodes = graph ? count_nodes(graph) : 0;
+    if (graph)
+        launch_twice(graph, run->settings.stream);
+    compare_and_free(run, way, &output);
+    array_destroy(&input);
+    return nodes;
+}
+
+/* With so many points a plan leaves its sort, or part of it, to the first call or the second. */
+static void a_graph_leaves_out_the_sort(gw_device device) {
+    cudaStream_t stream = NULL;
+    expect_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    problem task = problem_create((problem_spec){
+        .precision = GW_DOUBLE, .dim = 1, .modes = {40001}, .points = 3000017, .batch = 1});
+    for (int type = 1; type <= 2; type++) {
+        trial run;
+        if (!trial_begin(&run, device, &task,
+                         (settings){.type = type, .tolerance = 1e-12, .stream = stream}))
+            continue;
+        for (direction way = EXECUTE; way <= ADJOINT; way++) {
+            const size_t settled = nodes_after(&run, way, 3);
+            for (int calls = 0; calls < 2; calls++)
+                expect(nodes_after(&run, way, calls) == settled, "%s: %d calls", run.name, calls);
+        }
+        trial_end(&run);
+    }
+    problem_destroy(&task);
+    expect_cuda(cudaStreamDestroy(stream));
 }
 
 /* Work on any other stream would be left out of the graph. */
@@ -291,6 +335,7 @@ int main(void) {
         TEST(set_points_is_ordered_on_the_stream, ON_GPU),
         TEST(execute_neither_allocates_nor_waits, ON_GPU),
         TEST(a_graph_may_be_discarded, ON_GPU),
+        TEST(a_graph_leaves_out_the_sort, ON_GPU),
         TEST(other_plans_only_enqueue, ON_GPU),
         TEST(managed_and_pinned_memory, ON_GPU | QUICK),
         TEST(current_device_is_unchanged, ON_GPU),

@@ -146,7 +146,8 @@ static void points_on_nodes(gw_device device) {
     }
 }
 
-/* Millions of points in no order are read and written through a sorted copy on a GPU. */
+/* Millions of points in no order are read and written through a sorted copy on a GPU. A
+ * first call takes another way than later ones. */
 static void many_scattered_points(gw_device device) {
     const int64_t modes[3][3] = {{200001}, {420, 301}, {50, 41, 45}};
     for (gw_precision precision = GW_SINGLE; precision <= GW_DOUBLE; precision++) {
@@ -156,10 +157,18 @@ static void many_scattered_points(gw_device device) {
                                  .points = device == GW_DEVICE_CPU ? 300007 : 5000011,
                                  .batch = (dim == 2) == (precision == GW_SINGLE) ? 3 : 1};
             memcpy(spec.modes, modes[dim - 1], sizeof spec.modes);
-            check_case(device, spec,
-                       (settings){.type = 2,
+            problem task = problem_create(spec);
+            const settings how = {.type = 2,
                                   .tolerance = precision == GW_SINGLE ? 1e-5 : 1e-7,
-                                  .plan_batch = spec.batch > 1 ? 2 : 1});
+                                  .plan_batch = spec.batch > 1 ? 2 : 1};
+            trial run;
+            if (trial_begin(&run, device, &task, how)) {
+                trial_check(&run, EXECUTE);
+                trial_check(&run, EXECUTE);
+                trial_check(&run, ADJOINT);
+                trial_end(&run);
+            }
+            problem_destroy(&task);
         }
     }
 }

@@ -1,5 +1,6 @@
 # The CUDA back end, as a module that the core loads on demand.
 add_library(gridwave-cuda MODULE
+    capture.c
     context.c
     cost.c
     driver.c

@@ -2,6 +2,7 @@
 #include "cuda/driver.h"
 
 #include <dlfcn.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdint.h>
@@ -73,6 +74,16 @@ static int attribute(enum cudaDeviceAttr which, int ordinal) {
     return value;
 }
 
+/* Kept, as asking for a clock rate can take a millisecond. */
+static double memory_speed(int ordinal, int processors) {
+    static _Atomic int kilohertz[GW_CUDA_MAX_GPUS];
+    const double on_h100 = 2619000.0 * 5120 / 132, slowest = 0.25;
+    if (!kilohertz[ordinal])
+        kilohertz[ordinal] = attribute(cudaDevAttrMemoryClockRate, ordinal);
+    const double bits = attribute(cudaDevAttrGlobalMemoryBusWidth, ordinal);
+    return fmax(kilohertz[ordinal] * bits / processors / on_h100, slowest);
+}
+
 static gw_gpu describe_gpu(int ordinal) {
     gw_gpu gpu = {
         .capability = 10 * attribute(cudaDevAttrComputeCapabilityMajor, ordinal) +
@@ -80,6 +91,7 @@ static gw_gpu describe_gpu(int ordinal) {
         .processors = attribute(cudaDevAttrMultiProcessorCount, ordinal),
         .cache_bytes = (size_t)attribute(cudaDevAttrL2CacheSize, ordinal),
     };
+    gpu.memory_speed = memory_speed(ordinal, gpu.processors);
     gpu.fast_double = gpu.capability == 80 || gpu.capability == 90 || gpu.capability == 100;
     CUdevice device;
     if (driver.get_device(&device, ordinal) == CUDA_SUCCESS)

@@ -17,8 +17,9 @@ typedef struct gw_gpu {
     int capability; /* 90 for 9.0 */
     int processors;
     size_t memory_bytes, cache_bytes;
-    bool fast_double;  /* FP64 runs at half the rate of FP32 or better */
-    bool fast_tensors; /* and TF32 at several times it, and this build uses the tensor cores */
+    double memory_speed; /* for each processor, as a multiple of the H100's */
+    bool fast_double;    /* FP64 runs at half the rate of FP32 or better */
+    bool fast_tensors;   /* and TF32 at several times it, and this build uses the tensor cores */
 } gw_gpu;
 
 typedef enum gw_memory {

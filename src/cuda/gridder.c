@@ -1,6 +1,7 @@
 /* Sorted points on the GPU, and the calls that take their strengths to the grid and back. */
 #include "cuda/gridder.h"
 
+#include "cuda/capture.h"
 #include "cuda/operations.h"
 
 #include <stdlib.h>
@@ -30,7 +31,7 @@ static gw_status allocate_arrays(gw_context *context, gw_gridder *gridder) {
     gridder->placed.slots = NULL;
     gridder->scratch = memory + arena.scratch;
     gridder->ranks = (uint32_t *)(memory + arena.ranks);
-    gridder->has_ranks = false;
+    gridder->lacks_ranks = gw_method_has_ranks(&gridder->method);
     gridder->workspace = memory + arena.workspace;
     return GW_OK;
 }
@@ -60,7 +61,8 @@ gw_status gw_gridder_take_points(gw_context *context, const gw_job *job, const g
                             (size_t)job->items * sizeof *starts));
     cudaStream_t stream = gw_cuda(context)->stream;
     const gw_source source = {.folds = folds, .points = points};
-    gridder->is_sorted = !gridder->method.unsorted;
+    gridder->is_sorted = gridder->method.unsorted == GW_NEVER;
+    gridder->is_fresh = true;
     if (gridder->is_sorted)
         return sort(stream, gridder, source);
     return gw_cuda_status(gw_launch_place(stream, &source, &gridder->placed), "placing the points");
@@ -121,19 +123,8 @@ static gw_status spread_presorted(cudaStream_t stream, const gw_gridder *gridder
     return gw_cuda_status(launch(stream, gridder, &work, true), "spreading");
 }
 
-/* Notes that work on the stream is as good as done. Work that a graph captures may never run. */
-static gw_status note_done(cudaStream_t stream, bool *done) {
-    enum cudaStreamCaptureStatus capture;
-    GW_CUDA_TRY(cudaStreamIsCapturing(stream, &capture), "a call on the stream");
-    *done = capture == cudaStreamCaptureStatusNone;
-    return GW_OK;
-}
-
-static gw_status interpolate_presorted(cudaStream_t stream, gw_gridder *gridder, gw_gridding work) {
-    if (!gridder->has_ranks) {
-        GW_CUDA_TRY(gw_launch_ranks(stream, &work.sorted, gridder->ranks), "interpolating");
-        GW_TRY(note_done(stream, &gridder->has_ranks));
-    }
+static gw_status interpolate_presorted(cudaStream_t stream, const gw_gridder *gridder,
+                                       gw_gridding work) {
     void *results = work.strengths;
     work.sorted.indices = NULL;
     work.strengths = gridder->scratch;
@@ -143,16 +134,32 @@ static gw_status interpolate_presorted(cudaStream_t stream, gw_gridder *gridder,
         "interpolating");
 }
 
+static gw_status interpolate_unsorted(cudaStream_t stream, const gw_gridder *gridder,
+                                      gw_gridding work) {
+    work.sorted = gridder->placed;
+    return gw_cuda_status(gw_launch_direct(stream, &work), "interpolating");
+}
+
+/* What set points has left undone. The ranks follow a late sort at once, as gw_cuda_once could not
+ * order them after it in a later call. */
+static gw_status finish_sorting(cudaStream_t stream, void *state) {
+    gw_gridder *gridder = state;
+    if (!gridder->is_sorted)
+        GW_TRY(sort(stream, gridder, (gw_source){.placed = &gridder->placed}));
+    if (gridder->lacks_ranks)
+        GW_CUDA_TRY(gw_launch_ranks(stream, &gridder->sorted, gridder->ranks),
+                    "sorting the points");
+    gridder->is_sorted = true;
+    gridder->lacks_ranks = false;
+    return GW_OK;
+}
+
 gw_status gw_gridder_run(gw_context *context, gw_gridder *gridder, gw_gridding work, bool spreads) {
     cudaStream_t stream = gw_cuda(context)->stream;
-    if (gridder->method.unsorted && !spreads) {
-        work.sorted = gridder->placed;
-        return gw_cuda_status(gw_launch_direct(stream, &work), "interpolating");
-    }
-    if (!gridder->is_sorted) {
-        GW_TRY(sort(stream, gridder, (gw_source){.placed = &gridder->placed}));
-        GW_TRY(note_done(stream, &gridder->is_sorted));
-    }
+    if (gridder->method.unsorted == GW_ALWAYS && !spreads)
+        return interpolate_unsorted(stream, gridder, work);
+    if (!gridder->is_sorted || (gridder->lacks_ranks && !spreads))
+        GW_TRY(gw_cuda_once(context, finish_sorting, gridder));
     if (gridder->method.presorts)
         return spreads ? spread_presorted(stream, gridder, work)
                        : interpolate_presorted(stream, gridder, work);
@@ -178,7 +185,26 @@ gw_status gw_cuda_spread(gw_context *context, gw_gridder *gridder, int64_t count
     return run_batch(context, gridder, count, grid, strengths, true);
 }
 
+/* Slower than a gather, but quicker than finding the ranks for it. */
+static gw_status interpolate_to_slots(cudaStream_t stream, const gw_gridder *gridder,
+                                      gw_gridding work) {
+    GW_CUDA_TRY(launch(stream, gridder, &work, false), "interpolating");
+    return gw_cuda_status(gw_launch_from_slots(stream, &work.sorted, work.strengths),
+                          "interpolating");
+}
+
+/* Points may be used only once, so the first call does without what would pay only later. A graph
+ * is there to be repeated. */
 gw_status gw_cuda_interpolate(gw_context *context, gw_gridder *gridder, int64_t count,
                               const gw_grid *grid, void *strengths) {
+    if (gridder->is_fresh && !gw_cuda_is_capturing(context)) {
+        cudaStream_t stream = gw_cuda(context)->stream;
+        const gw_gridding work = gw_gridder_work(gridder, 0, count, grid, strengths);
+        gridder->is_fresh = false;
+        if (!gridder->is_sorted)
+            return interpolate_unsorted(stream, gridder, work);
+        if (gridder->lacks_ranks && count == 1)
+            return interpolate_to_slots(stream, gridder, work);
+    }
     return run_batch(context, gridder, count, grid, strengths, false);
 }

@@ -13,10 +13,11 @@ struct gw_gridder {
     gw_sorted sorted;
     gw_sorted placed; /* in the caller's order, if the method puts off the sort */
     bool is_sorted;
+    bool is_fresh; /* nothing has been interpolated at these points */
     void *scratch, *workspace;
     size_t workspace_bytes;
     uint32_t *ranks;
-    bool has_ranks; /* they are worked out on first use */
+    bool lacks_ranks; /* they are worked out on first use */
 };
 
 /* `starts` is the host array of backend/ragged.h, or null. */

@@ -54,7 +54,7 @@ static double touch_time(const gw_gpu *gpu, const gw_job *job) {
     const double cells = -expm1(-density(job) * window) / density(job);
     const double uncached =
         fmin(1, gw_grid_bytes(job) * (double)job->group / (2 * (double)gpu->cache_bytes));
-    return cells * gw_value_bytes(job) * GW_PICOSECONDS_PER_BYTE * uncached;
+    return cells * gw_value_bytes(job) * GW_PICOSECONDS_PER_BYTE * uncached / gpu->memory_speed;
 }
 
 /* The time of a tile: for each unit of a point's width, for each cell that a point is summed over,
@@ -67,12 +67,12 @@ static tile_rates rates_of(const gw_job *job, gw_tile tile, bool spreads) {
     /* By dimension; multiply-adds in single, tensor cores in single, double; and direction. */
     static const tile_rates rates[3][3][2] = {
         {[0][1] = {0.3, 0.53, 0.9, 1}, [2][1] = {0.85, 0.85, 0.21, 1.9}},
-        {{{1.5, 0.15, 0.5, 1}, {2, 0.135, 0.49, 2.2}},
-         {{0.4, 0.17, 0.22, 0.8}, {0.6, 0.127, 0.26, 1.5}},
-         {{0.5, 0.16, 0.24, 0.5}, {1, 0.11, 0.21, 2.4}}},
-        {{{4, 0.094, 0.31, 1.6}, {3.4, 0.095, 0.42, 2}},
-         {{2.4, 0.08, 0.32, 1.4}, {2.2, 0.07, 0.36, 1.5}},
-         {{1.2, 0.125, 0.29, 1.2}, {1.7, 0.108, 0.36, 2}}},
+        {{{2.9, 0.155, 0.95, 0.5}, {3.9, 0.092, 0.88, 0.65}},
+         {{1.2, 0.097, 0.48, 0.4}, {1.7, 0.078, 0.31, 1.2}},
+         {{0.45, 0.148, 0.17, 1.4}, {0.83, 0.115, 0.19, 2.3}}},
+        {{{6.6, 0.091, 0.32, 1.5}, {6, 0.082, 0.42, 1.4}},
+         {{2.9, 0.072, 0.26, 1.7}, {3.8, 0.051, 0.28, 1.8}},
+         {{1.8, 0.124, 0.21, 1.4}, {1.3, 0.107, 0.32, 1.6}}},
     };
     return rates[job->dim - 1][job->precision == GW_DOUBLE ? 2 : tile.tensor][spreads];
 }
@@ -90,6 +90,8 @@ static double tile_time(const gw_gpu *gpu, const gw_job *job, int variant, bool 
     const double padding = 1 + fmin(at_once - 1, (at_once - 1) / (2 * fmin(per_bin, 32)));
     double arithmetic = rates.weights * job->width / (shares ? tile.teams : 1) +
                         rates.sums * slice * depth * padding;
+    if (shares) /* one load serves all the teams */
+        arithmetic *= 0.8;
     if (job->precision == GW_DOUBLE && !gpu->fast_double)
         arithmetic *= SLOW_DOUBLE;
     const double slides = -expm1(-per_bin * depth) / per_bin;
@@ -101,7 +103,7 @@ static double tile_time(const gw_gpu *gpu, const gw_job *job, int variant, bool 
  * however few the points, each thread waits for its rows one after another. */
 static double direct_time(const gw_gpu *gpu, const gw_job *job, bool in_rows) {
     const double apart = 1 / (1 + 16 * density(job)); /* neighbours share little of the cache */
-    double per_byte = job->dim == 3 ? 0.075 + 0.4 * apart : (in_rows ? 0.06 : 0.11) + 0.2 * apart;
+    double per_byte = job->dim == 3 ? 0.075 + 0.4 * apart : (in_rows ? 0.045 : 0.11) + 0.2 * apart;
     if (job->precision == GW_DOUBLE && !gpu->fast_double)
         per_byte *= 2;
     const double cells = pow(job->width, job->dim);
@@ -115,12 +117,13 @@ static double misses(const gw_gpu *gpu, double bytes) {
     return fmax(0, 1 - 0.4 * (double)gpu->cache_bytes / bytes);
 }
 
-/* Scattered points share no line, so each cell of each window takes its own turn. */
+/* Scattered points share no line, so each cell of each window takes its own turn. Points along a
+ * trajectory, or in a patch of a few lines, share about every second one. */
 static double unsorted_time(const gw_gpu *gpu, const gw_job *job) {
-    const double per_cell =
-        1.5 + 0.2 * gw_value_bytes(job) + 3 * misses(gpu, gw_grid_bytes(job) * job->occupancy);
-    return hypot(direct_time(gpu, job, true),
-                 job->scattered ? per_cell * pow(job->width, job->dim) : 0);
+    const double occupied = gw_grid_bytes(job) * job->occupancy;
+    const double per_cell = 1.5 + 0.2 * gw_value_bytes(job) + 3 * misses(gpu, occupied);
+    const double turns = job->scattered && occupied > 4096 ? 1 : 0.55;
+    return hypot(direct_time(gpu, job, true), turns * per_cell * pow(job->width, job->dim));
 }
 
 static double strength_misses(const gw_gpu *gpu, const gw_job *job) {
@@ -133,12 +136,13 @@ static double presort_time(const gw_gpu *gpu, const gw_job *job, int variant, bo
     const double pass = (2 * gw_value_bytes(job) + 2) * GW_PICOSECONDS_PER_BYTE;
     const double bins = (double)job->points / fmax(points_per_bin(job, variant), 1);
     const double gather = 4 + 20 * misses(gpu, 128 * bins), ranking = 25 / CALLS;
-    return pass + (spreads ? 0 : (gather + ranking) * strength_misses(gpu, job));
+    return pass / gpu->memory_speed +
+           (spreads ? 0 : (gather + ranking) * strength_misses(gpu, job));
 }
 
 /* The time with strengths in the caller's order, which long sums hide. */
 static double with_strengths(const gw_gpu *gpu, const gw_job *job, double sums, bool spreads) {
-    const double access = (spreads ? 40 : 85) * strength_misses(gpu, job);
+    const double access = (spreads ? 40 : 85) * strength_misses(gpu, job) / gpu->memory_speed;
     return cbrt(sums * sums * sums + access * access * access);
 }
 
@@ -147,11 +151,10 @@ static double with_strengths(const gw_gpu *gpu, const gw_job *job, double sums, 
 static uint32_t choose_chunk(const gw_gpu *gpu, const gw_job *job, int variant) {
     const gw_tile tile = tile_of(job, variant);
     const int sharing = gw_tile_shares_weights(tile, job->dim, job->group) ? tile.teams : 1;
-    const double warps = tile.tensor ? tile.x * tile.y * tile.slide / 64 : 1;
-    const double in_flight = 16.0 * gpu->processors / warps * sharing * gw_value_bytes(job);
+    const double in_flight = 16.0 * gpu->processors / tile.warps * sharing * gw_value_bytes(job);
     const double cached = 0.25 * (double)gpu->cache_bytes / in_flight * density(job);
     const double work = (double)job->points * ceil((double)job->group / 4);
-    const double longest = sharing > 1 ? 128 : job->dim == 2 || warps > 1 ? 512 : 256;
+    const double longest = sharing > 1 ? 128 : job->dim == 2 || tile.warps > 1 ? 512 : 256;
     const double share = work / (64.0 * gpu->processors);
     if (share < 8) /* so few points are quicker in parts of a round */
         return (uint32_t)ceil(4 * share);
@@ -163,9 +166,11 @@ static double sort_time(const gw_job *job) {
     return (60 + 50e6 / (double)job->points) / (double)job->group;
 }
 
-/* Two orders of double points in 3D would take 84 bytes a point, and a plan promises 64. */
-static bool may_put_off_sort(const gw_job *job) {
-    return !job->spreads && !job->one_order && (job->dim < 3 || job->precision == GW_SINGLE);
+/* Two orders of double points would take 84 bytes a point in 3D, and 66 with ranks in 2D. A plan
+ * promises 64. */
+static bool may_put_off_sort(const gw_job *job, bool with_ranks) {
+    const bool fits = job->precision == GW_SINGLE || job->dim < (with_ranks ? 2 : 3);
+    return fits && !job->spreads && !job->one_order;
 }
 
 static gw_gridding_method evaluate(const gw_gpu *gpu, gw_job job, int variant, bool presorts) {
@@ -176,7 +181,7 @@ static gw_gridding_method evaluate(const gw_gpu *gpu, gw_job job, int variant, b
     const int together = presorts ? 1 : job.scattered && cached < 8 ? (int)fmax(cached, 1) : group;
 
     job.group = job.items ? 1 : job.group;
-    const double as_given = may_put_off_sort(&job) ? unsorted_time(gpu, &job) : INFINITY;
+    const double as_given = may_put_off_sort(&job, false) ? unsorted_time(gpu, &job) : INFINITY;
     const double sorting = sort_time(&job);
 
     job.group = presorts ? 1 : job.group;
@@ -187,13 +192,17 @@ static gw_gridding_method evaluate(const gw_gpu *gpu, gw_job job, int variant, b
         times[spreads] = presorts ? times[spreads] + presort_time(gpu, &job, variant, spreads)
                                   : with_strengths(gpu, &job, times[spreads], spreads);
     const bool unsorted = as_given < times[0] + sorting / CALLS;
+    const bool at_first =
+        as_given < times[0] + sorting && !job.items && may_put_off_sort(&job, presorts);
     times[0] = unsorted ? as_given : times[0];
 
     const double time = times[job.spreads] + times[!job.spreads] / 16; /* which breaks ties */
     return (gw_gridding_method){.variant = variant,
                                 .direct = direct < tiled,
                                 .presorts = presorts,
-                                .unsorted = unsorted,
+                                .unsorted = unsorted   ? GW_ALWAYS
+                                            : at_first ? GW_AT_FIRST
+                                                       : GW_NEVER,
                                 .together = unsorted ? group : together,
                                 .chunk = choose_chunk(gpu, &job, variant),
                                 .seconds = 1e-12 * time * (double)job.points / items(&job)};
@@ -233,7 +242,7 @@ gw_arena gw_lay_out_arena(const gw_job *job, const gw_gridding_method *method) {
     arena.scratch = arena.positions + unit * (position > 2 * index ? position : 2 * index);
     arena.slots = arena.scratch + unit * (presorts && value > position ? value : position);
     arena.ranks = arena.slots + unit * (presorts ? sizeof(uint16_t) : 0);
-    arena.placed_bins = arena.ranks + unit * (presorts && !method->unsorted ? index : 0);
+    arena.placed_bins = arena.ranks + unit * (gw_method_has_ranks(method) ? index : 0);
     arena.placed_positions = arena.placed_bins + unit * (method->unsorted ? index : 0);
     arena.starts = arena.placed_positions + unit * (method->unsorted ? position : 0);
     arena.workspace = arena.starts + (size_t)gw_round_up(job->items, ALIGNMENT) * sizeof(int64_t);

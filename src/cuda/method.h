@@ -10,21 +10,34 @@
 #define GW_CUDA_MAX_BINS ((double)UINT32_MAX)
 
 /* The cost model's times are in picoseconds on an H100, fitted to sweeps over width, density and
- * size; other GPUs differ mostly by a common factor, which changes no choice. Work on different
- * units of the GPU overlaps, but never fully, so its times add in quadrature. */
+ * size. Other GPUs differ by the speed of their memory, and else mostly by a common factor. Work on
+ * different units of the GPU overlaps, but never fully, so its times add in quadrature. */
 #define GW_PICOSECONDS_PER_BYTE 0.36 /* to or from device memory */
+
+/* When interpolation takes the points in the caller's order, which spares or puts off the sort.
+ * Spreading always needs it. */
+typedef enum gw_unsorted {
+    GW_NEVER,
+    GW_AT_FIRST, /* the sort pays only if the points are used again */
+    GW_ALWAYS
+} gw_unsorted;
 
 typedef struct gw_gridding_method {
     int variant;   /* of the tile, which also fixes the bins */
     bool direct;   /* interpolation takes a thread a point, not the tile */
     bool presorts; /* strengths pass through slots (kernels/decks.cuh), a transform at a time */
-    bool unsorted; /* interpolation takes the caller's order, and the sort waits for a spreading */
-    int together;  /* the most transforms that one launch interpolates */
+    gw_unsorted unsorted;
+    int together; /* the most transforms that one launch interpolates */
     uint32_t chunk;
     double seconds; /* for one transform, in the main direction; infinite if there is no method */
 } gw_gridding_method;
 
 gw_gridding_method gw_choose_method(const gw_gpu *gpu, const gw_job *job);
+
+/* Whether results are gathered from sorted order, by each point's rank. */
+static inline bool gw_method_has_ranks(const gw_gridding_method *method) {
+    return method->presorts && method->unsorted != GW_ALWAYS;
+}
 
 /* For a job that has a method. */
 gw_binning gw_method_binning(const gw_job *job, int variant);
@@ -33,7 +46,7 @@ gw_binning gw_method_binning(const gw_job *job, int variant);
  * and after it presorted strengths. The sort's workspace comes last: its size is a guess. */
 typedef struct gw_arena {
     size_t bins, indices, positions, scratch, slots, ranks;
-    size_t placed_bins, placed_positions; /* of an unsorted method */
+    size_t placed_bins, placed_positions; /* unless the method is never unsorted */
     size_t starts, workspace, end;
 } gw_arena;
 

@@ -17,13 +17,14 @@
 #endif
 
 enum {
-    GW_TILE_VARIANTS = 5
+    GW_TILE_VARIANTS = 7
 };
 
 typedef struct gw_tile {
     int x, y;    /* cells across; x is 0 if there is no such tile */
     int slide;   /* cells of z that the tile moves by */
     int teams;   /* groups of lanes that each hold a copy, for different points or transforms */
+    int warps;   /* that divide it among them */
     bool tensor; /* whether tensor cores do the sums */
 } gw_tile;
 
@@ -35,17 +36,28 @@ GW_CONSTEXPR gw_tile gw_tile_variant(gw_precision precision, int dim, int width,
         int dim, narrowest, widest;
         gw_tile tile;
     } tiles[] = {
-        {GW_SINGLE, 1, 2, 8, {16, 1, 1, 4, false}},   {GW_DOUBLE, 1, 2, 12, {16, 1, 1, 4, false}},
-        {GW_DOUBLE, 1, 9, 16, {32, 1, 1, 4, false}},  {GW_SINGLE, 2, 2, 8, {16, 1, 1, 4, false}},
-        {GW_SINGLE, 2, 4, 8, {8, 1, 8, 1, true}},     {GW_SINGLE, 2, 4, 8, {16, 1, 8, 1, true}},
-        {GW_DOUBLE, 2, 2, 14, {16, 1, 8, 1, true}},   {GW_DOUBLE, 2, 10, 16, {24, 1, 8, 1, true}},
-        {GW_SINGLE, 3, 2, 7, {8, 8, 1, 2, false}},    {GW_SINGLE, 3, 5, 8, {8, 8, 1, 1, false}},
-        {GW_SINGLE, 3, 4, 8, {8, 16, 1, 1, false}},   {GW_SINGLE, 3, 5, 8, {16, 16, 1, 1, false}},
-        {GW_SINGLE, 3, 2, 8, {8, 8, 1, 1, true}},     {GW_DOUBLE, 3, 2, 7, {8, 8, 1, 1, true}},
-        {GW_DOUBLE, 3, 4, 8, {16, 8, 1, 1, true}},    {GW_DOUBLE, 3, 6, 15, {16, 16, 1, 1, true}},
-        {GW_DOUBLE, 3, 13, 16, {24, 24, 1, 1, true}},
+        {GW_SINGLE, 1, 2, 8, {16, 1, 1, 4, 1, false}},
+        {GW_DOUBLE, 1, 2, 12, {16, 1, 1, 4, 1, false}},
+        {GW_DOUBLE, 1, 9, 16, {32, 1, 1, 4, 1, false}},
+        {GW_SINGLE, 2, 2, 8, {16, 1, 1, 4, 1, false}},
+        {GW_SINGLE, 2, 4, 8, {8, 1, 8, 1, 1, true}},
+        {GW_SINGLE, 2, 4, 8, {16, 1, 8, 1, 1, true}},
+        {GW_DOUBLE, 2, 2, 14, {16, 1, 8, 1, 1, true}},
+        {GW_DOUBLE, 2, 10, 16, {24, 1, 8, 1, 1, true}},
+        {GW_SINGLE, 3, 2, 7, {8, 8, 1, 2, 1, false}},
+        {GW_SINGLE, 3, 5, 8, {8, 8, 1, 1, 1, false}},
+        {GW_SINGLE, 3, 4, 8, {8, 16, 1, 1, 1, false}},
+        {GW_SINGLE, 3, 5, 8, {16, 16, 1, 1, 1, false}},
+        {GW_SINGLE, 3, 2, 8, {8, 8, 1, 1, 1, true}},
+        {GW_SINGLE, 3, 5, 7, {8, 8, 2, 1, 1, true}},
+        {GW_SINGLE, 3, 4, 8, {16, 8, 1, 1, 1, true}},
+        {GW_DOUBLE, 3, 2, 7, {8, 8, 1, 1, 1, true}},
+        {GW_DOUBLE, 3, 4, 8, {16, 8, 1, 1, 1, true}},
+        {GW_DOUBLE, 3, 6, 10, {16, 16, 1, 1, 2, true}},
+        {GW_DOUBLE, 3, 11, 15, {16, 16, 1, 1, 4, true}},
+        {GW_DOUBLE, 3, 13, 16, {24, 24, 1, 1, 9, true}},
     };
-    const gw_tile none = {0, 0, 0, 0, false};
+    const gw_tile none = {0, 0, 0, 0, 0, false};
     for (size_t i = 0; i < sizeof tiles / sizeof *tiles; i++)
         if (tiles[i].precision == precision && tiles[i].dim == dim && variant-- == 0)
             return width >= tiles[i].narrowest && width <= tiles[i].widest ? tiles[i].tile : none;

@@ -19,15 +19,16 @@ __global__ void rank_slots(uint32_t count, const uint32_t *indices, uint32_t *ra
     for_cards(count, [&](int card, uint32_t, uint32_t point) { ranks[own[card]] = point; });
 }
 
-__global__ void from_slots(uint32_t count, const uint16_t *slots, uint32_t *ranks) {
-    __shared__ uint32_t deck[deck_size];
+template <class Value>
+__global__ void from_slots(uint32_t count, const uint16_t *slots, Value *values) {
+    __shared__ Value deck[deck_size];
     uint16_t own[cards];
     for_cards(count, [&](int card, uint32_t place, uint32_t point) {
         own[card] = __ldcs(slots + point);
-        deck[place] = ranks[point];
+        deck[place] = values[point];
     });
     __syncthreads();
-    for_cards(count, [&](int card, uint32_t, uint32_t point) { ranks[point] = deck[own[card]]; });
+    for_cards(count, [&](int card, uint32_t, uint32_t point) { values[point] = deck[own[card]]; });
 }
 
 template <class Value>
@@ -46,6 +47,15 @@ cudaError_t gw_launch_to_slots(cudaStream_t stream, const gw_sorted *sorted, con
         to_slots<<<decks_for(sorted->count), block_size, 0, stream>>>(
             sorted->count, sorted->slots, static_cast<const Value *>(from),
             static_cast<Value *>(to));
+        return cudaGetLastError();
+    });
+}
+
+cudaError_t gw_launch_from_slots(cudaStream_t stream, const gw_sorted *sorted, void *values) {
+    return with_real(sorted->precision, [&](auto real) {
+        auto *own = static_cast<Complex<decltype(real)> *>(values);
+        from_slots<<<decks_for(sorted->count), block_size, 0, stream>>>(sorted->count,
+                                                                        sorted->slots, own);
         return cudaGetLastError();
     });
 }

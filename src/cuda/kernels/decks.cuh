@@ -4,8 +4,8 @@
  * streaming pass. A sweep through the bins then moves through every deck from front to back, and
  * uses each line while it is in the cache. A point's place in its presorted deck is its slot.
  *
- * Writing part of a 32-byte sector is slow even in the cache, so results are not written to their
- * slots: they are written in sorted order, and gathered from there by each point's rank.
+ * Writing part of a 32-byte sector is slow even in the cache, so only a first call writes results
+ * to their slots. Later ones write them in sorted order, and gather them by each point's rank.
  *
  * A block takes a deck. */
 #ifndef GW_CUDA_KERNELS_DECKS_CUH
@@ -20,12 +20,16 @@ inline unsigned decks_for(uint32_t count) {
     return static_cast<unsigned>(gw_divide_up(count, deck_size));
 }
 
+GW_DEVICE uint32_t place_of(int card) {
+    return card * block_size + threadIdx.x;
+}
+
 /* Calls body(card, place in the deck, point) for this thread's points. */
 template <class Body>
 GW_DEVICE void for_cards(uint32_t count, Body body) {
     GW_UNROLL
     for (int card = 0; card < cards; card++) {
-        const uint32_t place = card * block_size + threadIdx.x;
+        const uint32_t place = place_of(card);
         if (blockIdx.x * deck_size + place < count)
             body(card, place, blockIdx.x * deck_size + place);
     }

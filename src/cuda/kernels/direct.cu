@@ -20,13 +20,12 @@ GW_DEVICE Complex<Real> sum_row(const Complex<Real> *row, int64_t first, int64_t
 /* The weighted sum of inner(line) along a slower axis. */
 template <bool Unrolled, class Real, int Width, class Inner>
 GW_DEVICE Complex<Real> sum_lines(const Complex<Real> *start, uint32_t cell, uint32_t cells,
-                                  int64_t stride, const Weights<Real, Width> &weights,
-                                  Inner inner) {
+                                  int64_t bytes, const Weights<Real, Width> &weights, Inner inner) {
     constexpr int unroll = Unrolled ? Width : 1;
     Complex<Real> sum = {};
 #pragma unroll unroll
     for (int i = 0; i < Width; i++) {
-        add_scaled(sum, inner(start + cell * stride), weights.at[i]);
+        add_scaled(sum, inner(moved(start, cell * bytes)), weights.at[i]);
         cell = cell + 1 == cells ? 0 : cell + 1;
     }
     return sum;
@@ -58,7 +57,8 @@ __launch_bounds__(block_size) void interpolate_points(const __grid_constant__ Gr
         return sum_row(start, x, binning.cells[0], x_weights);
     };
     const auto plane = [&](const Value *start) {
-        return sum_lines<narrow>(start, y, binning.cells[1], work.y_stride, y_weights, row);
+        return sum_lines<narrow>(start, y, binning.cells[1], work.y_stride * sizeof(Value),
+                                 y_weights, row);
     };
     const int first = blockIdx.y * transforms_per_thread;
     const int end = min(first + transforms_per_thread, work.transforms);
@@ -68,10 +68,10 @@ __launch_bounds__(block_size) void interpolate_points(const __grid_constant__ Gr
         if constexpr (Dim == 1)
             result = row(grid);
         else if constexpr (Dim == 2)
-            result = sum_lines<narrow>(grid, z, binning.cells[2], work.z_stride, z_weights, row);
+            result = sum_lines<narrow>(grid, z, binning.cells[2], work.z_bytes, z_weights, row);
         else
             result =
-                sum_lines<Width <= 4>(grid, z, binning.cells[2], work.z_stride, z_weights, plane);
+                sum_lines<Width <= 4>(grid, z, binning.cells[2], work.z_bytes, z_weights, plane);
     }
 }
 

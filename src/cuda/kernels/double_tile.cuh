@@ -56,111 +56,118 @@ GW_DEVICE void multiply_add(double (&sum)[2][2], const double (&a)[2][2], const 
 template <int Dim, int Width, int Variant, bool Spreads>
 class DoubleTile : public Patch<double, Dim, Width, Variant, Spreads> {
     using Base = Patch<double, Dim, Width, Variant, Spreads>;
-    using Base::first_column, Base::first_row, Base::line, Base::member, Base::quad, Base::row,
-        Base::work;
+    using Base::member, Base::patches, Base::quad, Base::row, Base::work;
+    static_assert(Base::planes == 1);
 
   public:
     using Base::depth, Base::warps;
-    static constexpr int terms = warps;
-    /* Caps the registers of a thread, at 96 in 2D and at 168 where the slices come near that. */
-    static constexpr int least_blocks = Dim == 2                                    ? 20 / warps
-                                        : depth >= 10 && (depth <= 13 || warps > 4) ? 12 / warps
-                                                                                    : 0;
+    static constexpr int step_size = Spreads ? 4 : 8, terms = warps;
+    static constexpr bool terms_by_point = true;
+    /* Caps the registers of a thread at 168, where the slices come near that. */
+    static constexpr int least_blocks =
+        patches == 1 && depth >= 10 && (depth <= 13 || warps > 4) ? 12 / warps : 0;
 
-    /* This lane's share of one slide: one part of the cells in column(half) and row(side). */
+    /* This lane's share of one slide: one part of the cells in column(i, half) and row(side). */
     struct Slice {
-        double cells[2][2];
+        double cells[patches][2][2];
     };
+    using Operand = Slice;
 
     GW_DEVICE explicit DoubleTile(const Gridding<double> &work) : Base(work) {}
 
-    GW_DEVICE void enter(uint32_t number) {
-        const auto pencil = Base::enter_rows(number);
-        GW_UNROLL
-        for (int half = 0; half < 2; half++)
-            columns[half] = pencil.grid + wrap(pencil.x + column(half), work.binning.cells[0]);
-    }
-
-    GW_DEVICE Slice load(uint32_t slide) const {
-        Slice slice;
-        for_cells(slide,
-                  [&](int half, int side, double *cell) { slice.cells[half][side] = __ldg(cell); });
-        return slice;
-    }
-
-    GW_DEVICE void flush(uint32_t slide, const Slice &slice) const {
-        for_cells(slide, [&](int half, int side, double *cell) {
-            if (slice.cells[half][side] != 0)
-                atomicAdd(cell, slice.cells[half][side]);
+    GW_DEVICE void enter(uint32_t number, uint32_t slide) {
+        const auto pencil = Base::enter_rows(number, slide);
+        for_columns([&](int i, int half) {
+            const int64_t x = wrap(pencil.x + column(i, half), work.binning.cells[0]);
+            columns[i][half] = &pencil.grid[x].x + part();
         });
     }
 
-    /* Four points to a product. Places past the end repeat the last point with no strength. */
+    GW_DEVICE Slice load() {
+        Slice slice;
+        for_next_cells([&](int i, int half, int side, double *cell) {
+            slice.cells[i][half][side] = __ldg(cell);
+        });
+        return slice;
+    }
+
+    GW_DEVICE void flush(const Slice &slice) {
+        for_next_cells([&](int i, int half, int side, double *cell) {
+            add_to_grid(cell, slice.cells[i][half][side]);
+        });
+    }
+
     GW_DEVICE void spread(Stage<DoubleTile> &stage, const Strengths<DoubleTile> &strengths,
-                          int begin, int end, Slice *slices) const {
-        _Pragma("unroll 1") for (int first = begin; first < end; first += 4) {
-            const int point = min(first + member(), end - 1);
-            const double strength =
-                first + member() < end ? (&strengths.values[point][0].x)[part()] : 0;
-            const double top = strength * stage.x.at(point, column(0));
-            const double bottom = strength * stage.x.at(point, column(1));
+                          Step<4> step, Slice *slices) const {
+        const int point = step.point(member());
+        const double strength = step.counts(member()) ? (&strengths.values[point][0].x)[part()] : 0;
+        double left[patches][2];
+        for_columns([&](int i, int half) {
+            left[i][half] = strength * stage.x.at(point, column(i, half));
+        });
+        GW_UNROLL
+        for (int k = 0; k < depth; k++) {
+            const double right = Base::weight(stage, point, k, quad());
             GW_UNROLL
-            for (int k = 0; k < depth; k++)
-                multiply_add(slices[k].cells, top, bottom,
-                             Base::row_weight(stage, point, first_row() + quad(), k));
+            for (int i = 0; i < patches; i++)
+                multiply_add(slices[k].cells[i], left[i][0], left[i][1], right);
         }
     }
 
-    /* Eight points to a product. */
-    GW_DEVICE void interpolate(Stage<DoubleTile> &stage, Terms<DoubleTile> &results, int begin,
-                               int end, const Slice *slices) const {
-        _Pragma("unroll 1") for (int first = begin; first < end; first += 8) {
-            const int feeds = min(first + quad(), end - 1);
-            double sums[2][2] = {};
+    GW_DEVICE void interpolate(Stage<DoubleTile> &stage, Terms<DoubleTile> &results, Step<8> step,
+                               const Slice *slices) const {
+        const int feeds = step.point(quad());
+        double sums[patches][2][2] = {};
+        GW_UNROLL
+        for (int k = 0; k < depth; k++) {
+            const double right[2] = {Base::weight(stage, feeds, k, row(0)),
+                                     Base::weight(stage, feeds, k, row(1))};
             GW_UNROLL
-            for (int k = 0; k < depth; k++)
-                multiply_add(sums, slices[k].cells,
-                             {Base::row_weight(stage, feeds, row(0), k),
-                              Base::row_weight(stage, feeds, row(1), k)});
-            double pair[2];
-            GW_UNROLL
-            for (int entry = 0; entry < 2; entry++) {
-                const int point = min(first + 2 * member() + entry, end - 1);
-                pair[entry] = sums[0][entry] * stage.x.at(point, column(0)) +
-                              sums[1][entry] * stage.x.at(point, column(1));
-            }
-            /* Lanes 8 apart hold different columns. Each keeps one point of its pair. */
-            const bool second = threadIdx.x & 8;
-            double term = second ? pair[1] : pair[0];
-            term += __shfl_xor_sync(all_lanes, second ? pair[0] : pair[1], 8);
-            term += __shfl_xor_sync(all_lanes, term, 16);
-            const int point = first + 2 * member() + second;
-            if (point < end && !(threadIdx.x & 16))
-                (&results.values[point][Base::warp()].x)[part()] = term;
+            for (int i = 0; i < patches; i++)
+                multiply_add(sums[i], slices[k].cells[i], right);
         }
+        double pair[2] = {};
+        for_columns([&](int i, int half) {
+            GW_UNROLL
+            for (int entry = 0; entry < 2; entry++)
+                pair[entry] += sums[i][half][entry] *
+                               stage.x.at(step.point(2 * member() + entry), column(i, half));
+        });
+        /* Lanes 8 apart hold different columns. Each keeps one point of its pair. */
+        const bool second = threadIdx.x & 8;
+        double term = second ? pair[1] : pair[0];
+        term += __shfl_xor_sync(all_lanes, second ? pair[0] : pair[1], 8);
+        term += __shfl_xor_sync(all_lanes, term, 16);
+        const int place = 2 * member() + second;
+        if (step.counts(place) && !(threadIdx.x & 16))
+            (&results.at(step.point(place), Base::warp()).x)[part()] = term;
     }
 
   private:
-    double2 *columns[2];
+    double *columns[patches][2];
 
     /* 0 for real, 1 for imaginary. */
     static GW_DEVICE int part() {
         return quad() % 2;
     }
 
-    static GW_DEVICE int column(int half) {
-        return first_column() + 4 * half + quad() / 2;
+    static GW_DEVICE int column(int i, int half) {
+        return Base::first_column(i) + 4 * half + quad() / 2;
     }
 
     template <class Body>
-    GW_DEVICE void for_cells(uint32_t slide, Body body) const {
+    static GW_DEVICE void for_columns(Body body) {
         GW_UNROLL
-        for (int side = 0; side < 2; side++) {
-            const int64_t offset = line(slide, side);
-            GW_UNROLL
-            for (int half = 0; half < 2; half++)
-                body(half, side, &columns[half][offset].x + part());
-        }
+        for (int n = 0; n < 2 * patches; n++)
+            body(n / 2, n % 2);
+    }
+
+    template <class Body>
+    GW_DEVICE void for_next_cells(Body body) {
+        Base::for_next_rows([&](int side, int64_t bytes) {
+            for_columns(
+                [&](int i, int half) { body(i, half, side, moved(columns[i][half], bytes)); });
+        });
     }
 };
 

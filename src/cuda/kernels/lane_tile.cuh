@@ -13,30 +13,36 @@ template <class RealType, int Dim, int Width, int Variant, bool Batched>
 class LaneTile {
     static constexpr gw_tile shape = gw_tile_variant(precision_of<RealType>, Dim, Width, Variant);
     static constexpr int teams = shape.teams, team_size = warp_size / teams;
-    static constexpr int point_teams = Batched ? 1 : teams;
     static constexpr int own_x = shape.x / 8, own_y = Dim == 3 ? shape.y * 8 / team_size : 1;
 
   public:
     using Real = RealType;
     using Value = Complex<Real>;
-    using XWeights = WeightsByCell<Real, shape.x>;
-    using YWeights = std::conditional_t<Dim == 3, WeightsByPoint<Real, shape.y>, NoWeights>;
-    using ZWeights = std::conditional_t<Dim >= 2, WeightsByPoint<Real, Width>, NoWeights>;
+    using XWeights = WeightsByCell<Real, shape.x, shape.x - Width + 1>;
+    using YWeights =
+        std::conditional_t<Dim == 3, WeightsByPoint<Real, shape.y, shape.y - Width + 1>, NoWeights>;
+    using ZWeights = std::conditional_t<Dim >= 2, WeightsByPoint<Real, Width, 1>, NoWeights>;
     static constexpr int dim = Dim, width = Width, warps = 1, least_blocks = 0;
     static constexpr int depth = gw_tile_depth(shape, Dim, Width);
     static constexpr int transforms = Batched ? teams : 1, terms = team_size;
+    static constexpr bool terms_by_point = true;
+    static constexpr int step_size = Batched ? 1 : teams;
+    static constexpr int unroll = own_x * own_y * depth <= 28 && step_size == 1 ? 2 : 1;
 
     /* This lane's share of one slide of the tile. */
     struct Slice {
         Value cells[own_y][own_x];
     };
+    using Operand = Slice;
 
     GW_DEVICE explicit LaneTile(const Gridding<Real> &work) : work(work) {}
 
-    GW_DEVICE void enter(uint32_t number) {
+    GW_DEVICE void enter(uint32_t number, uint32_t slide) {
         const auto pencil =
             work.template pencil<Dim>(number, min(transform(), work.transforms - 1));
         grid = pencil.grid;
+        if constexpr (Dim > 1)
+            cursor.start(work.binning, slide);
         const int64_t first_x = pencil.x + lane_x();
         GW_UNROLL
         for (int i = 0; i < own_x; i++)
@@ -49,20 +55,20 @@ class LaneTile {
         }
     }
 
-    GW_DEVICE Slice load(uint32_t slide) const {
-        const Value *plane = plane_of(slide);
+    GW_DEVICE Slice load() {
+        const Value *plane = next_plane();
         Slice slice;
         for_cells([&](int j, int i) { slice.cells[j][i] = __ldg(plane + offset(j, i)); });
         return slice;
     }
 
     /* Teams that took different points add up their copies, and share out the writing. */
-    GW_DEVICE void flush(uint32_t slide, const Slice &slice) const {
-        Value *plane = plane_of(slide);
+    GW_DEVICE void flush(const Slice &slice) {
+        Value *plane = next_plane();
         for_cells([&](int j, int i) {
             Value sum = slice.cells[j][i];
             GW_UNROLL
-            for (int distance = warp_size / point_teams; distance < warp_size; distance *= 2) {
+            for (int distance = warp_size / step_size; distance < warp_size; distance *= 2) {
                 sum.x += __shfl_xor_sync(all_lanes, sum.x, distance);
                 sum.y += __shfl_xor_sync(all_lanes, sum.y, distance);
             }
@@ -73,9 +79,9 @@ class LaneTile {
         });
     }
 
-    GW_DEVICE void spread(Stage<LaneTile> &stage, const Strengths<LaneTile> &strengths, int begin,
-                          int end, Slice *slices) const {
-        for_points(begin, end, [&](int point) {
+    GW_DEVICE void spread(Stage<LaneTile> &stage, const Strengths<LaneTile> &strengths,
+                          Step<step_size> step, Slice *slices) const {
+        with_point(step, [&](int point) {
             const Value strength = strengths.values[point][Batched ? team() : 0];
             for_cells([&](int j, int i) {
                 const Value value =
@@ -87,9 +93,9 @@ class LaneTile {
         });
     }
 
-    GW_DEVICE void interpolate(Stage<LaneTile> &stage, Terms<LaneTile> &results, int begin, int end,
-                               const Slice *slices) const {
-        for_points(begin, end, [&](int point) {
+    GW_DEVICE void interpolate(Stage<LaneTile> &stage, Terms<LaneTile> &results,
+                               Step<step_size> step, const Slice *slices) const {
+        with_point(step, [&](int point) {
             const Value term = dot<own_x>(
                 [&](int i) { return x_weight(stage, point, i); },
                 [&](int i) {
@@ -100,7 +106,7 @@ class LaneTile {
                                               [&](int k) { return slices[k].cells[j][i]; });
                                       });
                 });
-            results.values[point][threadIdx.x % (transforms * terms)] = term;
+            results.at(point, threadIdx.x % (transforms * terms)) = term;
         });
     }
 
@@ -111,6 +117,7 @@ class LaneTile {
     const Gridding<Real> &work;
     Value *grid;
     Offset columns[own_x], rows[own_y];
+    Cursor<1> cursor;
 
     static GW_DEVICE int team() {
         return teams == 1 ? 0 : threadIdx.x / team_size;
@@ -132,9 +139,8 @@ class LaneTile {
         return Dim == 3 ? rows[j] + columns[i] : columns[i];
     }
 
-    GW_DEVICE Value *plane_of(uint32_t slide) const {
-        return Dim == 1 ? grid
-                        : grid + wrap<uint32_t>(slide, work.binning.cells[2]) * work.z_stride;
+    GW_DEVICE Value *next_plane() {
+        return Dim == 1 ? grid : moved(grid, cursor.take(work));
     }
 
     static GW_DEVICE Real x_weight(Stage<LaneTile> &stage, int point, int i) {
@@ -166,10 +172,9 @@ class LaneTile {
     }
 
     template <class Body>
-    static GW_DEVICE void for_points(int begin, int end, Body body) {
-        constexpr int unroll = own_x * own_y * depth <= 28 && point_teams == 1 ? 2 : 1;
-#pragma unroll unroll
-        for (int point = begin + (Batched ? 0 : team()); point < end; point += point_teams)
+    static GW_DEVICE void with_point(Step<step_size> step, Body body) {
+        const int point = step.first + (Batched ? 0 : team());
+        if (step_size == 1 || point < step.end)
             body(point);
     }
 };

@@ -63,6 +63,9 @@ cudaError_t gw_launch_sort(cudaStream_t stream, const gw_source *source, const g
 cudaError_t gw_launch_to_slots(cudaStream_t stream, const gw_sorted *sorted, const void *from,
                                void *to);
 
+/* Takes one transform's values from their slots to the caller's order, in place. */
+cudaError_t gw_launch_from_slots(cudaStream_t stream, const gw_sorted *sorted, void *values);
+
 /* Finds where each of the caller's points stands in sorted order. `sorted` has slots. */
 cudaError_t gw_launch_ranks(cudaStream_t stream, const gw_sorted *sorted, uint32_t *ranks);
 

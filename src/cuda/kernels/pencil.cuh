@@ -13,37 +13,46 @@
 #include "cuda/kernels/round.cuh"
 #include "cuda/kernels/split_tile.cuh"
 
-/* A tile, Slices slices of it, and the bin that the first slice belongs to. */
-template <class Tile, int Slices>
+/* A tile, its slices, and the bin that the first slice belongs to. */
+template <class Tile, class Slice>
 struct Slider {
+    static constexpr int depth = Tile::depth;
     Tile tile;
-    typename Tile::Slice slices[Slices] = {};
+    Slice slices[depth] = {};
     const uint32_t pencil_bins;
     uint32_t pencil_start, slide;
 
     GW_DEVICE explicit Slider(const Gridding<typename Tile::Real> &work)
         : tile(work), pencil_bins(Tile::dim == 1 ? 1 : work.binning.counts[2]) {}
 
-    /* The slides from here to a later bin, or Slices if no slice can be kept. */
+    /* The slides from here to a later bin, or `depth` if no slice can be kept. */
     GW_DEVICE uint32_t distance(uint32_t bin) const {
-        return bin - pencil_start < pencil_bins ? min(bin - pencil_start - slide, Slices) : Slices;
+        return bin - pencil_start < pencil_bins ? min(bin - pencil_start - slide, depth) : depth;
     }
 
     GW_DEVICE void jump(uint32_t bin) {
         const uint32_t pencil = bin / pencil_bins;
         pencil_start = pencil * pencil_bins;
         slide = bin - pencil_start;
-        tile.enter(pencil);
+        tile.enter(pencil, slide);
     }
 
-    GW_DEVICE void shift_in(const typename Tile::Slice &slice) {
+    GW_DEVICE void shift_in(const Slice &slice) {
         GW_UNROLL
-        for (int k = 0; k + 1 < Slices; k++)
+        for (int k = 0; k + 1 < depth; k++)
             slices[k] = slices[k + 1];
-        slices[Slices - 1] = slice;
+        slices[depth - 1] = slice;
         slide++;
     }
 };
+
+/* Calls body(step) until the points from `first` to `end` are taken. */
+template <class Tile, class Body>
+GW_DEVICE void for_steps(int first, int end, Body body) {
+#pragma unroll Tile::unroll
+    for (; first < end; first += Tile::step_size)
+        body(Step<Tile::step_size>{first, end});
+}
 
 template <class Tile>
 __global__ __launch_bounds__(Tile::warps *warp_size, Tile::least_blocks) void spread_pencils(
@@ -51,7 +60,7 @@ __global__ __launch_bounds__(Tile::warps *warp_size, Tile::least_blocks) void sp
     __shared__ Stage<Tile> stage;
     __shared__ Strengths<Tile> strengths;
     Rounds<Tile> rounds(work, stage);
-    Slider<Tile, Tile::depth> slider(work);
+    Slider<Tile, typename Tile::Slice> slider(work);
 
     /* A strength waits for its index, so the index is requested one round earlier still. */
     Complex<typename Tile::Real> next[Tile::transforms];
@@ -63,11 +72,25 @@ __global__ __launch_bounds__(Tile::warps *warp_size, Tile::least_blocks) void sp
                 work.strength(min(blockIdx.y * Tile::transforms + i, work.transforms - 1), index));
         index = __ldg(work.indices + rounds.point(ahead + 1));
     };
-    const auto flush = [&](uint32_t count) {
-        _Pragma("unroll 1") for (uint32_t i = 0; i < count; i++) {
-            slider.tile.flush(slider.slide, slider.slices[0]);
-            slider.shift_in({});
+    const auto slide = [&] {
+        slider.tile.flush(slider.slices[0]);
+        slider.shift_in({});
+    };
+    const auto add = [&](Step<Tile::step_size> step) {
+        slider.tile.spread(stage, strengths, step, slider.slices);
+    };
+    /* The last slide and the first step stand outside their loops. The step then writes its sums
+     * to the registers that they slide to, and nothing has to be moved. */
+    const auto take_run = [&](uint32_t bin, int first, int end) {
+        if (const uint32_t distance = slider.distance(bin)) {
+            _Pragma("unroll 1") for (uint32_t i = 1; i < distance; i++) slide();
+            slide();
+            if (distance == Tile::depth)
+                slider.jump(bin);
+            add({first, end});
+            first += Tile::step_size;
         }
+        for_steps<Tile>(first, end, add);
     };
 
     if (rounds.moves_strengths())
@@ -81,43 +104,56 @@ __global__ __launch_bounds__(Tile::warps *warp_size, Tile::least_blocks) void sp
             request_strengths(1);
         }
         rounds.barrier();
-        rounds.for_runs([&](uint32_t bin, int begin, int end) {
-            const uint32_t distance = slider.distance(bin);
-            flush(distance);
-            if (distance == Tile::depth)
-                slider.jump(bin);
-            slider.tile.spread(stage, strengths, begin, end, slider.slices);
-        });
+        rounds.for_runs(take_run);
         rounds.barrier();
     }
-    flush(Tile::depth);
+    _Pragma("unroll 1") for (int k = 0; k < Tile::depth; k++) slide();
 }
 
 template <class Tile>
 __global__ __launch_bounds__(Tile::warps *warp_size, Tile::least_blocks) void interpolate_pencils(
     const __grid_constant__ Gridding<typename Tile::Real> work) {
     using Real = typename Tile::Real;
-    /* Where the registers allow, one more slice is still on its way. */
-    constexpr int slices = Tile::depth + (Tile::depth < 10);
     __shared__ Stage<Tile> stage;
     __shared__ Terms<Tile> terms;
     Rounds<Tile> rounds(work, stage);
-    Slider<Tile, slices> slider(work);
+    Slider<Tile, typename Tile::Operand> slider(work);
 
+    /* Where the registers allow, one more slice is always on its way. */
+    constexpr bool looks_ahead = Tile::depth < 10;
+    typename Tile::Slice ahead;
+    const auto slide = [&] {
+        slider.shift_in(looks_ahead ? ahead : slider.tile.load());
+        if constexpr (looks_ahead)
+            ahead = slider.tile.load();
+    };
     const auto refill = [&](uint32_t bin) {
         slider.jump(bin);
         GW_UNROLL
-        for (int k = 0; k < slices; k++)
-            slider.slices[k] = slider.tile.load(slider.slide + k);
+        for (auto &slice : slider.slices)
+            slice = slider.tile.load();
+        if constexpr (looks_ahead)
+            ahead = slider.tile.load();
+    };
+    const auto take_run = [&](uint32_t bin, int first, int end) {
+        const uint32_t distance = slider.distance(bin);
+        if (distance == Tile::depth) {
+            refill(bin);
+        } else {
+            _Pragma("unroll 1") for (uint32_t i = 0; i < distance; i++) slide();
+        }
+        for_steps<Tile>(first, end, [&](Step<Tile::step_size> step) {
+            slider.tile.interpolate(stage, terms, step, slider.slices);
+        });
     };
     const auto store_sums = [&](uint32_t index) {
         GW_UNROLL
         for (int i = 0; i < Tile::transforms; i++) {
             const int transform = blockIdx.y * Tile::transforms + i;
-            const Complex<Real> *own = terms.values[rounds.lane()] + i * Tile::terms;
             if (transform < work.transforms)
                 *work.strength(transform, index) = dot<Tile::terms>(
-                    [](int) { return Real{1}; }, [&](int term) { return own[term]; });
+                    [](int) { return Real{1}; },
+                    [&](int term) { return terms.at(rounds.lane(), i * Tile::terms + term); });
         }
     };
 
@@ -125,16 +161,7 @@ __global__ __launch_bounds__(Tile::warps *warp_size, Tile::least_blocks) void in
         const uint32_t index = work.index(rounds.point(0));
         rounds.stage_weights();
         rounds.barrier();
-        rounds.for_runs([&](uint32_t bin, int begin, int end) {
-            const uint32_t distance = slider.distance(bin);
-            if (distance == slices) {
-                refill(bin);
-            } else {
-                _Pragma("unroll 1") for (uint32_t i = 0; i < distance; i++)
-                    slider.shift_in(slider.tile.load(slider.slide + slices));
-            }
-            slider.tile.interpolate(stage, terms, begin, end, slider.slices);
-        });
+        rounds.for_runs(take_run);
         rounds.barrier();
         if (rounds.moves_strengths() && rounds.lane() < rounds.size())
             store_sums(index);

@@ -47,7 +47,7 @@ struct Gridding {
     const uint32_t *bins, *indices;
     const void *positions;
     Complex<Real> *strengths, *grid;
-    int64_t y_stride, z_stride, batch_stride;
+    int64_t y_stride, z_bytes, batch_stride;
     Real coefficients[GW_WINDOW_DEGREE(max_width<Real>) + 1][max_width<Real> / 2];
 
     explicit Gridding(const gw_gridding &work)
@@ -56,7 +56,8 @@ struct Gridding {
           bins(work.sorted.bins), indices(work.sorted.indices), positions(work.sorted.positions),
           strengths(static_cast<Complex<Real> *>(work.strengths)),
           grid(static_cast<Complex<Real> *>(work.grid.data)), y_stride(work.grid.stride[1]),
-          z_stride(work.grid.stride[work.sorted.dim - 1]), batch_stride(work.grid.batch_stride) {
+          z_bytes(work.grid.stride[work.sorted.dim - 1] * sizeof *grid),
+          batch_stride(work.grid.batch_stride) {
         for (int power = 0; power <= GW_WINDOW_DEGREE(max_width<Real>); power++)
             for (int i = 0; i < max_width<Real> / 2; i++)
                 coefficients[power][i] = static_cast<Real>(work.window->coefficients[power][i]);
@@ -129,17 +130,55 @@ GW_DEVICE Index wrap(Index cell, Index cells) {
     return cell;
 }
 
-/* Leaves out zeros, which spares the memory the cells of a tile that no window touched. */
+/* Strides in bytes keep the compiler from scaling the offset of each cell anew. */
 template <class Value>
-GW_DEVICE void add_to_grid(Value *cell, Value value) {
-    if (value.x == 0 && value.y == 0)
+GW_DEVICE Value *moved(Value *from, int64_t bytes) {
+    using Byte = std::conditional_t<std::is_const_v<Value>, const char, char>;
+    return reinterpret_cast<Value *>(reinterpret_cast<Byte *>(from) + bytes);
+}
+
+/* A walk along z, Step cells at a time, that wraps with one comparison. */
+template <int Step>
+class Cursor {
+  public:
+    GW_DEVICE void start(const gw_binning &binning, uint32_t from) {
+        cell = wrap<uint32_t>(from, binning.cells[2]);
+        step = Step == 1 ? 1 : wrap<uint32_t>(Step, binning.cells[2]);
+    }
+
+    /* Returns the bytes from cell 0 to this one, and moves on. */
+    template <class Real>
+    GW_DEVICE int64_t take(const Gridding<Real> &work) {
+        const int64_t offset = cell * work.z_bytes;
+        cell += Step == 1 ? 1 : step;
+        cell = min(cell, cell - static_cast<uint32_t>(work.binning.cells[2]));
+        return offset;
+    }
+
+  private:
+    uint32_t cell, step;
+};
+
+/* Leaves out zeros, which spares the memory the cells of a tile that no window touched. */
+GW_DEVICE void add_to_grid(double *part, double value) {
+    if (value != 0)
+        atomicAdd(part, value);
+}
+
+GW_DEVICE void add_to_grid(double2 *cell, double2 value) {
+    add_to_grid(&cell->x, value.x);
+    add_to_grid(&cell->y, value.y);
+}
+
+GW_DEVICE void add_to_grid(float2 *cell, float2 value) {
+    if (!(__float_as_uint(value.x) | __float_as_uint(value.y)))
         return;
 #if __CUDA_ARCH__ >= 900
-    if constexpr (std::is_same_v<Value, float2>)
-        return void(atomicAdd(cell, value));
-#endif
+    atomicAdd(cell, value);
+#else
     atomicAdd(&cell->x, value.x);
     atomicAdd(&cell->y, value.y);
+#endif
 }
 
 /* Calls `launch` with the dimension and the width as compile-time constants. */

@@ -10,6 +10,7 @@
 
 struct Folds {
     gw_fold axis[3];
+    uint64_t reciprocals[3]; /* 2^63 / box, rounded up: exact in dividing any number below 2^58 */
 };
 
 /* The item of a ragged batch that a point belongs to. */
@@ -31,9 +32,9 @@ GW_DEVICE uint32_t place_point(const Folds &folds, const gw_binning &binning, ui
     for (int axis = 0; axis < Dim; axis++) {
         const int role = gw_axis_role(axis, Dim);
         const gw_place place = gw_fold_coordinate(&folds.axis[axis], coordinates[axis]);
-        const uint64_t cell = place.cell;
-        bin[role] = cell / binning.box[role];
-        position.axis[axis] = Position<Real>::of(cell % binning.box[role], place.offset);
+        bin[role] = __umul64hi(2 * place.cell, folds.reciprocals[role]);
+        position.axis[axis] =
+            Position<Real>::of(uint32_t(place.cell) - bin[role] * binning.box[role], place.offset);
     }
     const uint32_t *counts = binning.counts;
     return ((item * counts[1] + bin[1]) * counts[0] + bin[0]) * counts[2] + bin[2];
@@ -90,16 +91,28 @@ GW_DEVICE void write_deck(const gw_sorted &to, const uint32_t (&bins)[cards],
     deal(to.count, positions, slots, static_cast<Item *>(to.positions));
 }
 
+/* With no branch between them, all the loads are in flight at once. */
+template <class Coordinate, int Dim>
+GW_DEVICE void read_cards(const gw_points &points, double (&coordinates)[cards][Dim]) {
+    GW_UNROLL
+    for (int card = 0; card < cards; card++) {
+        const int64_t point = gw_min(blockIdx.x * deck_size + place_of(card), points.count - 1);
+        GW_UNROLL
+        for (int axis = 0; axis < Dim; axis++)
+            coordinates[card][axis] = __ldg(static_cast<const Coordinate *>(points.axis[axis]) +
+                                            point * points.stride[axis]);
+    }
+}
+
 template <class Real, int Dim>
 __global__ void place_points(const __grid_constant__ gw_points points,
                              const __grid_constant__ Folds folds,
                              const __grid_constant__ gw_sorted to) {
     double coordinates[cards][Dim];
-    for_cards(to.count, [&](int card, uint32_t, uint32_t point) {
-        GW_UNROLL
-        for (int axis = 0; axis < Dim; axis++)
-            coordinates[card][axis] = gw_coordinate(&points, axis, point);
-    });
+    if (points.precision == GW_SINGLE)
+        read_cards<float>(points, coordinates);
+    else
+        read_cards<double>(points, coordinates);
     uint32_t bins[cards];
     Positions<Real, Dim> positions[cards];
     for_cards(to.count, [&](int card, uint32_t, uint32_t point) {
@@ -131,6 +144,8 @@ static cudaError_t place(cudaStream_t stream, const gw_source &source, const gw_
     } else {
         Folds folds = {};
         std::copy_n(source.folds, Dim, folds.axis);
+        for (int role = 0; role < 3; role++)
+            folds.reciprocals[role] = uint64_t{INT64_MAX} / to.binning.box[role] + 1;
         place_points<Real, Dim><<<decks, block_size, 0, stream>>>(*source.points, folds, to);
     }
     return cudaGetLastError();

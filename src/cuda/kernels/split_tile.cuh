@@ -9,8 +9,8 @@
  * by 8); interpolation multiplies it by (row weights, 8 by 8 points), and applies the other weights
  * after.
  *
- * Lane 4 * quad + member holds column `quad` of the patch, and two of its rows. Of each 8 points it
- * takes numbers member and member + 4. */
+ * One warp holds the whole tile. Lane 4 * quad + member holds column `quad` of each patch, and two
+ * of its rows. Of each 8 points it takes numbers member and member + 4. */
 #ifndef GW_CUDA_KERNELS_SPLIT_TILE_CUH
 #define GW_CUDA_KERNELS_SPLIT_TILE_CUH
 
@@ -20,6 +20,8 @@
 template <int Count>
 struct Split {
     uint32_t high[Count], low[Count];
+
+    Split() = default;
 
     /* Truncating is cheaper than rounding, but biases the product if both factors do it. */
     GW_DEVICE Split(const float (&values)[Count], bool rounds) {
@@ -36,6 +38,10 @@ struct Split {
 struct Pair {
     float2 at[2];
 };
+
+GW_DEVICE Split<4> split(const Pair &pair, bool rounds) {
+    return {{pair.at[0].x, pair.at[0].y, pair.at[1].x, pair.at[1].y}, rounds};
+}
 
 GW_DEVICE void multiply_add(Pair &sum, const uint32_t (&a)[4], const uint32_t (&b)[2]) {
 #if __CUDA_ARCH__ >= 800 /* the cost model picks this tile for no older code */
@@ -57,98 +63,145 @@ GW_DEVICE Pair multiply(const Split<4> &a, const Split<2> &b) {
 template <int Dim, int Width, int Variant, bool Spreads>
 class SplitTile : public Patch<float, Dim, Width, Variant, Spreads> {
     using Base = Patch<float, Dim, Width, Variant, Spreads>;
-    using Base::first_column, Base::first_row, Base::line, Base::member, Base::quad, Base::row,
-        Base::work;
+    using Base::member, Base::patches, Base::planes, Base::quad, Base::row, Base::work;
+    static constexpr int in_slice = planes * patches;
 
   public:
-    using Base::depth, Base::warps;
-    static constexpr int terms = 8 * warps, least_blocks = 0;
+    using Base::depth;
+    static_assert(Base::warps == 1);
+    static constexpr int step_size = 8, terms = 8;
+    static constexpr bool terms_by_point = false;
 
-    /* This lane's share of one slide: the cells in row(0) and row(1). */
-    using Slice = Pair;
+    /* This lane's share of one slide: of each patch of each plane, the cells in its two rows. */
+    struct Slice {
+        Pair pairs[in_slice];
+
+        GW_DEVICE Split<4> factor(int n) const {
+            return split(pairs[n], false);
+        }
+    };
+
+    /* A slice serves many interpolations, so it is split only once where the registers allow. */
+    struct SplitSlice {
+        Split<4> factors[in_slice];
+
+        SplitSlice() = default;
+
+        GW_DEVICE SplitSlice(const Slice &slice) {
+            GW_UNROLL
+            for (int n = 0; n < in_slice; n++)
+                factors[n] = slice.factor(n);
+        }
+
+        GW_DEVICE Split<4> factor(int n) const {
+            return factors[n];
+        }
+    };
+
+    using Operand = std::conditional_t<depth * in_slice <= 10, SplitSlice, Slice>;
+
+    /* Left to itself, the compiler saves registers in 3D by waiting for each product in turn. These
+     * counts allow a thread 96, 128 and 168. */
+    static constexpr int held = depth * (Spreads ? sizeof(Slice) : sizeof(Operand)) / sizeof(float);
+    static constexpr int least_blocks = Dim == 2                     ? 0
+                                        : held <= 20                 ? 20
+                                        : held <= 64 && patches == 1 ? 16
+                                                                     : 12;
 
     GW_DEVICE explicit SplitTile(const Gridding<float> &work) : Base(work) {}
 
-    GW_DEVICE void enter(uint32_t number) {
-        const auto pencil = Base::enter_rows(number);
-        cells = pencil.grid + wrap(pencil.x + column(), work.binning.cells[0]);
-    }
-
-    GW_DEVICE Slice load(uint32_t slide) const {
-        return {{__ldg(cells + line(slide, 0)), __ldg(cells + line(slide, 1))}};
-    }
-
-    GW_DEVICE void flush(uint32_t slide, const Slice &slice) const {
+    GW_DEVICE void enter(uint32_t number, uint32_t slide) {
+        const auto pencil = Base::enter_rows(number, slide);
         GW_UNROLL
-        for (int side = 0; side < 2; side++)
-            add_to_grid(cells + line(slide, side), slice.at[side]);
+        for (int i = 0; i < patches; i++)
+            columns[i] = pencil.grid + wrap(pencil.x + column(i), work.binning.cells[0]);
     }
 
-    /* Places past the end repeat the last point with no strength. */
-    GW_DEVICE void spread(Stage<SplitTile> &stage, const Strengths<SplitTile> &strengths, int begin,
-                          int end, Slice *slices) const {
-        _Pragma("unroll 1") for (int first = begin; first < end; first += 8) {
-            int points[2];
-            float2 values[2];
+    GW_DEVICE Slice load() {
+        Slice slice;
+        for_next_cells(
+            [&](int n, int side, float2 *cell) { slice.pairs[n].at[side] = __ldg(cell); });
+        return slice;
+    }
+
+    GW_DEVICE void flush(const Slice &slice) {
+        for_next_cells(
+            [&](int n, int side, float2 *cell) { add_to_grid(cell, slice.pairs[n].at[side]); });
+    }
+
+    GW_DEVICE void spread(Stage<SplitTile> &stage, const Strengths<SplitTile> &strengths,
+                          Step<8> step, Slice *slices) const {
+        const int points[2] = {step.point(member()), step.point(member() + 4)};
+        float2 values[2];
+        GW_UNROLL
+        for (int p = 0; p < 2; p++)
+            values[p] = step.counts(member() + 4 * p) ? strengths.values[points[p]][0] : float2{};
+        Split<4> left[patches];
+        GW_UNROLL
+        for (int i = 0; i < patches; i++)
+            left[i] = split({{scaled(values[0], stage.x.at(points[0], column(i))),
+                              scaled(values[1], stage.x.at(points[1], column(i)))}},
+                            true);
+        GW_UNROLL
+        for (int plane = 0; plane < depth * planes; plane++) {
+            const Split<2> right({Base::weight(stage, points[0], plane, quad()),
+                                  Base::weight(stage, points[1], plane, quad())},
+                                 false);
             GW_UNROLL
-            for (int i = 0; i < 2; i++) {
-                points[i] = min(first + member() + 4 * i, end - 1);
-                const float weight = stage.x.at(points[i], column());
-                values[i] = scaled(strengths.values[points[i]][0],
-                                   first + member() + 4 * i < end ? weight : 0);
-            }
-            const Split<4> left({values[0].x, values[0].y, values[1].x, values[1].y}, true);
-            GW_UNROLL
-            for (int k = 0; k < depth; k++) {
-                const Split<2> right({Base::row_weight(stage, points[0], first_row() + quad(), k),
-                                      Base::row_weight(stage, points[1], first_row() + quad(), k)},
-                                     false);
-                const Pair product = multiply(left, right);
-                GW_UNROLL
-                for (int side = 0; side < 2; side++)
-                    add_scaled(slices[k].at[side], product.at[side], 1.0F);
+            for (int i = 0; i < patches; i++) {
+                const Pair product = multiply(left[i], right);
+                Pair &sum = slices[plane / planes].pairs[plane % planes * patches + i];
+                add_scaled(sum.at[0], product.at[0], 1.0F);
+                add_scaled(sum.at[1], product.at[1], 1.0F);
             }
         }
     }
 
-    GW_DEVICE void interpolate(Stage<SplitTile> &stage, Terms<SplitTile> &results, int begin,
-                               int end, const Slice *slices) const {
-        _Pragma("unroll 1") for (int first = begin; first < end; first += 8) {
-            const int own[2] = {min(first + member(), end - 1), min(first + member() + 4, end - 1)};
-            const int feeds = min(first + quad() / 2 + quad() % 2 * 4, end - 1);
-            Pair sums = {};
+    GW_DEVICE void interpolate(Stage<SplitTile> &stage, Terms<SplitTile> &results, Step<8> step,
+                               const Operand *slices) const {
+        const int points[2] = {step.point(member()), step.point(member() + 4)};
+        const int feeds = step.point(quad() / 2 + quad() % 2 * 4);
+        Pair products[depth * planes][patches];
+        GW_UNROLL
+        for (int plane = 0; plane < depth * planes; plane++) {
+            const Split<2> right({Base::row_weight(stage, feeds, plane, row(0)),
+                                  Base::row_weight(stage, feeds, plane, row(1))},
+                                 true);
             GW_UNROLL
-            for (int k = 0; k < depth; k++) {
-                const float2 *at = slices[k].at;
-                const Pair product = multiply(
-                    Split<4>({at[0].x, at[0].y, at[1].x, at[1].y}, false),
-                    Split<2>({across(stage, feeds, row(0), k), across(stage, feeds, row(1), k)},
-                             true));
-                GW_UNROLL
-                for (int i = 0; i < 2; i++)
-                    add_scaled(sums.at[i], product.at[i], Dim == 3 ? stage.z.at(own[i], k) : 1.0F);
-            }
-            GW_UNROLL
-            for (int i = 0; i < 2; i++)
-                if (first + member() + 4 * i < end)
-                    results.values[own[i]][8 * Base::warp() + quad()] =
-                        scaled(sums.at[i], stage.x.at(own[i], column()));
+            for (int i = 0; i < patches; i++)
+                products[plane][i] =
+                    multiply(slices[plane / planes].factor(plane % planes * patches + i), right);
+        }
+        GW_UNROLL
+        for (int p = 0; p < 2; p++) {
+            const auto along_z = [&](int i) {
+                return dot<depth * planes>(
+                    [&](int plane) { return Base::plane_weight(stage, points[p], plane); },
+                    [&](int plane) { return products[plane][i].at[p]; });
+            };
+            const float2 term =
+                dot<patches>([&](int i) { return stage.x.at(points[p], column(i)); }, along_z);
+            if (step.counts(member() + 4 * p))
+                results.at(points[p], quad()) = term;
         }
     }
 
   private:
-    float2 *cells; /* this lane's column */
+    float2 *columns[patches];
 
-    static GW_DEVICE int column() {
-        return first_column() + quad();
+    static GW_DEVICE int column(int patch) {
+        return Base::first_column(patch) + quad();
     }
 
-    /* The weight along the rows alone. */
-    static GW_DEVICE float across(Stage<SplitTile> &stage, int point, int row, int k) {
-        if constexpr (Dim == 3)
-            return stage.y.at(point, row);
-        else
-            return Base::row_weight(stage, point, row, k);
+    template <class Body>
+    GW_DEVICE void for_next_cells(Body body) {
+        GW_UNROLL
+        for (int plane = 0; plane < planes; plane++)
+            Base::for_next_rows([&](int side, int64_t bytes) {
+                GW_UNROLL
+                for (int i = 0; i < patches; i++)
+                    body(plane * patches + i, side, moved(columns[i], bytes));
+            });
     }
 };
 

@@ -10,21 +10,55 @@
 
 constexpr int round_size = warp_size;
 
-/* Writes a point's weights at their cells, and zeros at the others. */
-template <int Cells, class Table, class Real, int Width>
+/* The points that a tile takes at once: Size consecutive places of the round, of which those from
+ * `first` to `end` count. The others hold weights too, so no lane has to hold back its loads. */
+template <int Size>
+struct Step {
+    int first, end;
+
+    GW_DEVICE int point(int place) const {
+        return (Size == 1 ? first : min(first, round_size - Size)) + place;
+    }
+
+    GW_DEVICE bool counts(int place) const {
+        return Size == 1 || unsigned(point(place) - first) < unsigned(end - first);
+    }
+};
+
+/* Writes a point's weights at their cells, from one of the first Box on, and zeros at the others.
+ */
+template <int Cells, int Box, class Table, class Real, int Width>
 GW_DEVICE void put_in_place(Table &table, int point, int first, const Real (&weights)[Width]) {
-    GW_UNROLL
-    for (int cell = 0; cell < Cells; cell++)
-        if (cell < Cells - Width || cell >= Width) /* the others are in every window */
-            table.at(point, cell) = 0;
-    GW_UNROLL
-    for (int i = 0; i < Width; i++)
-        table.at(point, (Cells == Width ? 0 : first) + i) = weights[i];
+    if constexpr (Box > 2 && std::is_same_v<Real, float>) {
+        GW_UNROLL
+        for (int cell = 0; cell < Cells; cell++)
+            if (cell < Box - 1 || cell >= Width) /* the others are in every window */
+                table.at(point, cell) = 0;
+        GW_UNROLL
+        for (int i = 0; i < Width; i++)
+            table.at(point, first + i) = weights[i];
+    } else {
+        /* Stores to different cells collide in the banks, most of all doubles. So the weights are
+         * shifted in registers, by one bit of `first` after another. */
+        Real row[Cells];
+        GW_UNROLL
+        for (int cell = 0; cell < Cells; cell++)
+            row[cell] = cell < Width ? weights[cell] : 0;
+        GW_UNROLL
+        for (int shift = 1; shift < Box; shift *= 2) {
+            GW_UNROLL
+            for (int cell = Cells - 1; cell >= 0; cell--)
+                row[cell] = !(first & shift) ? row[cell] : cell >= shift ? row[cell - shift] : 0;
+        }
+        GW_UNROLL
+        for (int cell = 0; cell < Cells; cell++)
+            table.at(point, cell) = row[cell];
+    }
 }
 
 /* For lanes that each read one weight. Eight cells of four consecutive points lie in different
  * banks. */
-template <class Real, int Cells>
+template <class Real, int Cells, int Box>
 struct WeightsByCell {
     Real values[Cells][round_size + 4];
 
@@ -36,7 +70,7 @@ struct WeightsByCell {
 
     template <int Width>
     GW_DEVICE void put(int point, int first, const Real (&weights)[Width]) {
-        put_in_place<Cells>(*this, point, first, weights);
+        put_in_place<Cells, Box>(*this, point, first, weights);
     }
 };
 
@@ -71,7 +105,7 @@ struct ShiftedWeights {
 
 /* For lanes that each read a run of weights as vectors. Rows are an odd number of vectors long, so
  * that consecutive points lie in different banks. */
-template <class Real, int Cells>
+template <class Real, int Cells, int Box>
 struct WeightsByPoint {
     static constexpr int vector = 16 / sizeof(Real);
     alignas(16) Real values[round_size][((Cells + vector - 1) / vector | 1) * vector];
@@ -84,7 +118,7 @@ struct WeightsByPoint {
 
     template <int Width>
     GW_DEVICE void put(int point, int first, const Real (&weights)[Width]) {
-        put_in_place<Cells>(*this, point, first, weights);
+        put_in_place<Cells, Box>(*this, point, first, weights);
     }
 };
 
@@ -104,10 +138,17 @@ struct Strengths {
     Complex<typename Tile::Real> values[round_size][Tile::transforms];
 };
 
-/* The terms of a round's interpolated values, to be summed. Rows have an odd length. */
+/* The terms of a round's interpolated values, to be summed. They lie in different banks for lanes
+ * that write many terms of one point, or else four terms of four consecutive points. */
 template <class Tile>
 struct Terms {
-    Complex<typename Tile::Real> values[round_size][Tile::transforms * Tile::terms | 1];
+    static constexpr int count = Tile::transforms * Tile::terms;
+    static constexpr int pitch = Tile::terms_by_point ? count | 1 : round_size + 4;
+    Complex<typename Tile::Real> values[Tile::terms_by_point ? round_size : count][pitch];
+
+    GW_DEVICE auto &at(int point, int term) {
+        return Tile::terms_by_point ? values[point][term] : values[term][point];
+    }
 };
 
 #endif
