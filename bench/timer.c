@@ -33,6 +33,9 @@ double median_time(gw_device device, timed_call *call, void *state, effort limit
     const double warm_up = sample(device, call, state, 1);
     if (isnan(warm_up) || warm_up > 2 * limits.give_up + FIRST_CALL_COST)
         return warm_up;
+    /* A plan may finish its sort in the second call. A median of three would hide that. */
+    if (limits.samples < 3 && isnan(sample(device, call, state, 1)))
+        return NAN;
 
     double *times = allocate((size_t)limits.samples, sizeof *times);
     double spent = 0, least = INFINITY;

@@ -183,8 +183,9 @@ GW_API gw_status gw_plan_set_ragged_points(gw_plan *plan, const gw_points *point
  * allocates nothing and does not wait, so it may be captured in a CUDA graph, which is valid until
  * the plan gets new points. With either on the host it returns when the work is done.
  *
- * A GPU plan may leave sorting its points to its first or second call. If that call is captured, it
- * sorts at once and waits, so that the graph holds the transform alone.
+ * A GPU plan may leave part of sorting new points to its first or second call in each direction.
+ * Such a call does wait if it is captured: it sorts at once, so that the graph holds the transform
+ * alone.
  *
  * Values are not checked: one that is not finite may spoil its own transform, and no other. */
 GW_API gw_status gw_plan_execute(gw_plan *plan, int64_t batch, const void *input, void *output);

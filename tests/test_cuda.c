@@ -189,19 +189,29 @@ static void a_graph_may_be_discarded(gw_device device) {
     for_each_plan(device, check_after_discarded_graph);
 }
 
-/* After so many plain calls on new points, which it checks, returns the size of a call's graph. */
+/* Returns the size of a call's graph, captured while so many plain calls on new points are still
+ * queued. Checks the last of them, and the graph. */
 static size_t nodes_after(trial *run, direction way, int calls) {
-    trial_set_points(run, run->problem);
-    for (int call = 0; call < calls; call++)
-        trial_check(run, way);
     const side *source = trial_source(run, way);
+    const size_t bytes = trial_bytes(run, trial_target(run, way));
     array input = array_create(run->device, source->input, trial_bytes(run, source), 16);
-    array output = array_create(run->device, NULL, trial_bytes(run, trial_target(run, way)), 16);
+    array plain = array_create(run->device, NULL, bytes, 16);
+    array output = array_create(run->device, NULL, bytes, 16);
+    trial_set_points(run, run->problem);
+    atomic_bool finished = false;
+    expect_cuda(cudaLaunchHostFunc(run->settings.stream, dawdle, &finished));
+    for (int call = 0; call < calls; call++)
+        expect_ok(trial_call(run, way, input.data, plain.data));
     cudaGraph_t graph = capture(run, way, &input, &output);
     const size_t nodes = graph ? count_nodes(graph) : 0;
     if (graph)
         launch_twice(graph, run->settings.stream);
+    expect_cuda(cudaStreamSynchronize(run->settings.stream));
     compare_and_free(run, way, &output);
+    if (calls > 0)
+        compare_and_free(run, way, &plain);
+    else
+        array_destroy(&plain);
     array_destroy(&input);
     return nodes;
 }

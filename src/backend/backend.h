@@ -42,6 +42,7 @@ typedef struct gw_job {
     int64_t points;
     int64_t items;    /* that divide the points among them (backend/ragged.h), or 0 */
     int64_t group;    /* the most transforms that one call handles */
+    int64_t batch;    /* that the caller means to pass at once; 0 if that is not known */
     double occupancy; /* the share of the grid that the points' bounding box covers */
     bool scattered;   /* consecutive points lie far apart */
     bool spreads;     /* the main direction is points to grid; the other must work too */

@@ -58,7 +58,8 @@ static bool needs_workspace(const gw_job *job) {
     return false;
 }
 
-/* The deconvolution and the clearing together take most of a pass. */
+/* The deconvolution and the clearing together take most of a pass. Faster memory gains cuFFT
+ * too little to count. */
 static double fourier_time(const gw_job *job) {
     const int slowest = job->dim - 1;
     const double kept =

@@ -1,4 +1,13 @@
-/* Sorted points on the GPU, and the calls that take their strengths to the grid and back. */
+/* Sorted points on the GPU, and the calls that take their strengths to the grid and back.
+ *
+ * Spreading always takes the sorted points. Interpolation goes by the method:
+ *
+ *     unsorted    first call after new points    later calls
+ *     never       sorted, to slots               sorted, gathered by rank
+ *     at first    in the caller's order          sorted, gathered by rank
+ *     always      in the caller's order          in the caller's order
+ *
+ * A method that does not presort has neither slots nor ranks, and writes each result in place. */
 #include "cuda/gridder.h"
 
 #include "cuda/capture.h"
@@ -61,7 +70,7 @@ gw_status gw_gridder_take_points(gw_context *context, const gw_job *job, const g
                             (size_t)job->items * sizeof *starts));
     cudaStream_t stream = gw_cuda(context)->stream;
     const gw_source source = {.folds = folds, .points = points};
-    gridder->is_sorted = gridder->method.unsorted == GW_NEVER;
+    gridder->is_sorted = gridder->method.unsorted == GW_UNSORTED_NEVER;
     gridder->is_fresh = true;
     if (gridder->is_sorted)
         return sort(stream, gridder, source);
@@ -156,7 +165,7 @@ static gw_status finish_sorting(cudaStream_t stream, void *state) {
 
 gw_status gw_gridder_run(gw_context *context, gw_gridder *gridder, gw_gridding work, bool spreads) {
     cudaStream_t stream = gw_cuda(context)->stream;
-    if (gridder->method.unsorted == GW_ALWAYS && !spreads)
+    if (gridder->method.unsorted == GW_UNSORTED_ALWAYS && !spreads)
         return interpolate_unsorted(stream, gridder, work);
     if (!gridder->is_sorted || (gridder->lacks_ranks && !spreads))
         GW_TRY(gw_cuda_once(context, finish_sorting, gridder));

@@ -17,7 +17,7 @@ struct gw_gridder {
     void *scratch, *workspace;
     size_t workspace_bytes;
     uint32_t *ranks;
-    bool lacks_ranks; /* they are worked out on first use */
+    bool lacks_ranks; /* they wait for the first call that gathers */
 };
 
 /* `starts` is the host array of backend/ragged.h, or null. */
@@ -32,6 +32,7 @@ gw_status gw_gridder_clear(gw_context *context, const gw_gridder *gridder, int64
 gw_gridding gw_gridder_work(const gw_gridder *gridder, int64_t first, int64_t count,
                             const gw_grid *grid, const void *strengths);
 
+/* First finishes the sort, if the work needs that (cuda/capture.h). */
 gw_status gw_gridder_run(gw_context *context, gw_gridder *gridder, gw_gridding work, bool spreads);
 
 #endif

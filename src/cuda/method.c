@@ -192,17 +192,17 @@ static gw_gridding_method evaluate(const gw_gpu *gpu, gw_job job, int variant, b
         times[spreads] = presorts ? times[spreads] + presort_time(gpu, &job, variant, spreads)
                                   : with_strengths(gpu, &job, times[spreads], spreads);
     const bool unsorted = as_given < times[0] + sorting / CALLS;
-    const bool at_first =
-        as_given < times[0] + sorting && !job.items && may_put_off_sort(&job, presorts);
+    const bool at_first = as_given < times[0] + sorting && job.batch <= group && !job.items &&
+                          may_put_off_sort(&job, presorts);
     times[0] = unsorted ? as_given : times[0];
 
     const double time = times[job.spreads] + times[!job.spreads] / 16; /* which breaks ties */
     return (gw_gridding_method){.variant = variant,
                                 .direct = direct < tiled,
                                 .presorts = presorts,
-                                .unsorted = unsorted   ? GW_ALWAYS
-                                            : at_first ? GW_AT_FIRST
-                                                       : GW_NEVER,
+                                .unsorted = unsorted   ? GW_UNSORTED_ALWAYS
+                                            : at_first ? GW_UNSORTED_AT_FIRST
+                                                       : GW_UNSORTED_NEVER,
                                 .together = unsorted ? group : together,
                                 .chunk = choose_chunk(gpu, &job, variant),
                                 .seconds = 1e-12 * time * (double)job.points / items(&job)};
@@ -235,7 +235,7 @@ gw_arena gw_lay_out_arena(const gw_job *job, const gw_gridding_method *method) {
     const size_t unit = (size_t)gw_round_up(job->points, ALIGNMENT); /* a byte for each point */
     const size_t position = (size_t)job->dim * gw_real_bytes(job->precision);
     const size_t index = sizeof(uint32_t), value = gw_complex_bytes(job->precision);
-    const bool presorts = method->presorts;
+    const bool presorts = method->presorts, keeps_placed = method->unsorted != GW_UNSORTED_NEVER;
     gw_arena arena = {.bins = 0};
     arena.indices = arena.bins + unit * index;
     arena.positions = arena.indices + unit * index;
@@ -243,8 +243,8 @@ gw_arena gw_lay_out_arena(const gw_job *job, const gw_gridding_method *method) {
     arena.slots = arena.scratch + unit * (presorts && value > position ? value : position);
     arena.ranks = arena.slots + unit * (presorts ? sizeof(uint16_t) : 0);
     arena.placed_bins = arena.ranks + unit * (gw_method_has_ranks(method) ? index : 0);
-    arena.placed_positions = arena.placed_bins + unit * (method->unsorted ? index : 0);
-    arena.starts = arena.placed_positions + unit * (method->unsorted ? position : 0);
+    arena.placed_positions = arena.placed_bins + unit * (keeps_placed ? index : 0);
+    arena.starts = arena.placed_positions + unit * (keeps_placed ? position : 0);
     arena.workspace = arena.starts + (size_t)gw_round_up(job->items, ALIGNMENT) * sizeof(int64_t);
     arena.end = arena.workspace + unit / 4 + 16384;
     return arena;

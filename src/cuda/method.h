@@ -17,9 +17,9 @@
 /* When interpolation takes the points in the caller's order, which spares or puts off the sort.
  * Spreading always needs it. */
 typedef enum gw_unsorted {
-    GW_NEVER,
-    GW_AT_FIRST, /* the sort pays only if the points are used again */
-    GW_ALWAYS
+    GW_UNSORTED_NEVER,
+    GW_UNSORTED_AT_FIRST, /* the sort pays only if the points are used again */
+    GW_UNSORTED_ALWAYS
 } gw_unsorted;
 
 typedef struct gw_gridding_method {
@@ -36,7 +36,7 @@ gw_gridding_method gw_choose_method(const gw_gpu *gpu, const gw_job *job);
 
 /* Whether results are gathered from sorted order, by each point's rank. */
 static inline bool gw_method_has_ranks(const gw_gridding_method *method) {
-    return method->presorts && method->unsorted != GW_ALWAYS;
+    return method->presorts && method->unsorted != GW_UNSORTED_ALWAYS;
 }
 
 /* For a job that has a method. */

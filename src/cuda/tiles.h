@@ -36,6 +36,7 @@ GW_CONSTEXPR gw_tile gw_tile_variant(gw_precision precision, int dim, int width,
         int dim, narrowest, widest;
         gw_tile tile;
     } tiles[] = {
+        /* precision, dim, narrowest, widest, {x, y, slide, teams, warps, tensor} */
         {GW_SINGLE, 1, 2, 8, {16, 1, 1, 4, 1, false}},
         {GW_DOUBLE, 1, 2, 12, {16, 1, 1, 4, 1, false}},
         {GW_DOUBLE, 1, 9, 16, {32, 1, 1, 4, 1, false}},

@@ -93,6 +93,7 @@ double gw_least_oversampling(gw_error_curve *error, const void *state, int width
 static void choose_group(const gw_context *context, const gw_request *request, gw_choice *choice) {
     gw_job *job = &choice->job;
     const gw_backend *backend = context->backend;
+    job->batch = request->batch;
     int64_t most = backend->best_group(context, job, request->batch);
     for (;;) {
         /* As few groups as `most` allows, of even size. */

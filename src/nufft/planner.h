@@ -7,7 +7,7 @@
 #include "window/accuracy.h"
 
 typedef struct gw_request {
-    gw_job job;          /* all but the width, the cells and the group */
+    gw_job job;          /* all but the width, the cells, the group and the batch */
     double target;       /* for the expected error */
     double oversampling; /* 0 leaves it open; a spread-only job has one */
     int64_t batch;

@@ -137,26 +137,27 @@ GW_DEVICE Value *moved(Value *from, int64_t bytes) {
     return reinterpret_cast<Value *>(reinterpret_cast<Byte *>(from) + bytes);
 }
 
-/* A walk along z, Step cells at a time, that wraps with one comparison. */
-template <int Step>
+/* A walk along z, Stride cells at a time, that wraps with one comparison. */
+template <int Stride>
 class Cursor {
   public:
     GW_DEVICE void start(const gw_binning &binning, uint32_t from) {
         cell = wrap<uint32_t>(from, binning.cells[2]);
-        step = Step == 1 ? 1 : wrap<uint32_t>(Step, binning.cells[2]);
+        stride = Stride == 1 ? 1 : wrap<uint32_t>(Stride, binning.cells[2]);
     }
 
     /* Returns the bytes from cell 0 to this one, and moves on. */
     template <class Real>
     GW_DEVICE int64_t take(const Gridding<Real> &work) {
         const int64_t offset = cell * work.z_bytes;
-        cell += Step == 1 ? 1 : step;
+        cell += Stride == 1 ? 1 : stride;
+        /* The difference is the larger while it underflows, as z has under 2^31 cells. */
         cell = min(cell, cell - static_cast<uint32_t>(work.binning.cells[2]));
         return offset;
     }
 
   private:
-    uint32_t cell, step;
+    uint32_t cell, stride;
 };
 
 /* Leaves out zeros, which spares the memory the cells of a tile that no window touched. */

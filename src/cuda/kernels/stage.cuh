@@ -10,18 +10,19 @@
 
 constexpr int round_size = warp_size;
 
-/* The points that a tile takes at once: Size consecutive places of the round, of which those from
- * `first` to `end` count. The others hold weights too, so no lane has to hold back its loads. */
+/* The points that a tile takes at once. A product takes Size consecutive places of the round, of
+ * which those from `first` to `end` count. The others hold weights too, so no lane has to hold back
+ * its loads. */
 template <int Size>
 struct Step {
     int first, end;
 
     GW_DEVICE int point(int place) const {
-        return (Size == 1 ? first : min(first, round_size - Size)) + place;
+        return min(first, round_size - Size) + place;
     }
 
     GW_DEVICE bool counts(int place) const {
-        return Size == 1 || unsigned(point(place) - first) < unsigned(end - first);
+        return unsigned(point(place) - first) < unsigned(end - first);
     }
 };
 
