@@ -8,14 +8,10 @@ bool gw_cuda_is_capturing(gw_context *context) {
     return capture != cudaStreamCaptureStatusNone;
 }
 
-static gw_status prepare_aside(gw_preparation *prepare, void *state) {
-    cudaStream_t aside = NULL;
-    GW_CUDA_TRY(cudaStreamCreateWithFlags(&aside, cudaStreamNonBlocking), "making a stream");
-    const gw_status status = prepare(aside, state);
-    const cudaError_t error = cudaStreamSynchronize(aside);
-    cudaStreamDestroy(aside);
-    GW_TRY(status);
-    return gw_cuda_status(error, "work beside a capture");
+static gw_status prepare_aside(gw_context *context, gw_preparation *prepare, void *state) {
+    gw_cuda_context aside;
+    GW_TRY(gw_cuda_begin_aside(context, &aside));
+    return gw_cuda_end_aside(&aside, prepare(aside.stream, state));
 }
 
 gw_status gw_cuda_once(gw_context *context, gw_preparation *prepare, void *state) {
@@ -25,7 +21,7 @@ gw_status gw_cuda_once(gw_context *context, gw_preparation *prepare, void *state
     /* In any other mode, CUDA lets a capturing thread wait for nothing. */
     enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
     GW_CUDA_TRY(cudaThreadExchangeStreamCaptureMode(&mode), "work beside a capture");
-    const gw_status status = prepare_aside(prepare, state);
+    const gw_status status = prepare_aside(context, prepare, state);
     cudaThreadExchangeStreamCaptureMode(&mode);
     return status;
 }

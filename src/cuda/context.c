@@ -1,5 +1,6 @@
 /* Opening a GPU, and making it current for the length of a call. All work goes to the GPU's primary
  * context, which is the one that MATLAB, CuPy, PyTorch and the CUDA runtime share. */
+#include "backend/await.h"
 #include "cuda/kernels/launch.h"
 #include "cuda/operations.h"
 
@@ -120,4 +121,16 @@ gw_status gw_cuda_describe(gw_context *context, gw_device_info *info) {
 
 gw_status gw_cuda_synchronize(gw_context *context) {
     return gw_cuda_status(cudaStreamSynchronize(gw_cuda(context)->stream), "work on the stream");
+}
+
+gw_status gw_cuda_begin_aside(gw_context *context, gw_cuda_context *aside) {
+    *aside = *gw_cuda(context);
+    return gw_cuda_status(cudaStreamCreateWithFlags(&aside->stream, cudaStreamNonBlocking),
+                          "making a stream");
+}
+
+gw_status gw_cuda_end_aside(gw_cuda_context *aside, gw_status status) {
+    status = gw_await(&aside->base, status);
+    cudaStreamDestroy(aside->stream);
+    return status;
 }

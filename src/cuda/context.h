@@ -27,6 +27,12 @@ static inline gw_cuda_context *gw_cuda(gw_context *context) {
     return (gw_cuda_context *)context;
 }
 
+/* Makes a context for work beside this one's and in no order with it, on a stream of its own. */
+gw_status gw_cuda_begin_aside(gw_context *context, gw_cuda_context *aside);
+
+/* Follows calls on `aside` that gave `status`, and waits for them as gw_await does. */
+gw_status gw_cuda_end_aside(gw_cuda_context *aside, gw_status status);
+
 /* Reports `error`, if it is one, as the failure of `action`. */
 gw_status gw_cuda_status(cudaError_t error, const char *action);
 

@@ -1,7 +1,6 @@
 /* Copies between the host and the GPU. The driver moves pageable memory with one thread, at a
  * fraction of what the link carries. So a large array goes in pieces through two pinned slots:
  * several threads fill or empty one while the other is on the link. */
-#include "backend/await.h"
 #include "cuda/operations.h"
 
 #include <pthread.h>
@@ -138,9 +137,7 @@ gw_status gw_cuda_copy(gw_context *context, void *to, const void *from, size_t b
 }
 
 gw_status gw_cuda_copy_aside(gw_context *context, void *to, const void *from, size_t bytes) {
-    gw_cuda_context aside = *gw_cuda(context);
-    GW_CUDA_TRY(cudaStreamCreateWithFlags(&aside.stream, cudaStreamNonBlocking), "a copy");
-    const gw_status status = gw_await(&aside.base, gw_cuda_copy(&aside.base, to, from, bytes));
-    cudaStreamDestroy(aside.stream);
-    return status;
+    gw_cuda_context aside;
+    GW_TRY(gw_cuda_begin_aside(context, &aside));
+    return gw_cuda_end_aside(&aside, gw_cuda_copy(&aside.base, to, from, bytes));
 }
