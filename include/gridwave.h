@@ -152,6 +152,11 @@ typedef struct gw_options {
      * it is being captured. Default: none. */
     gw_monitor *monitor;
     void *monitor_state;
+
+    /* Nonzero is for a plan of gw_plan_create or gw_fft_create that serves one call, as those of
+     * the one-shot calls do. Destroying it does not wait, and leaves it in a cache, from which the
+     * next plan with the same arguments is taken. See gw_clear_cache. */
+    int64_t cached;
 } gw_options;
 
 /* Coordinate `a` of point `j` is axis[a][j * stride[a]]. The arrays are all in host memory or, for
@@ -240,8 +245,12 @@ GW_API void gw_plan_destroy(gw_plan *plan);
 
 /* ---- One-shot calls -------------------------------------------------------------------------- */
 
-/* Each makes a plan, computes options->batch transforms and destroys it. The result is complete on
- * return, on any device. */
+/* Frees the cached plans. The cache holds at most eight, and 1 GiB in all, and empties itself
+ * before the library would run out of memory. */
+GW_API void gw_clear_cache(void);
+
+/* Each computes options->batch transforms with a cached plan. The result is complete on return, on
+ * any device. */
 GW_API gw_status gw_type1(gw_precision precision, int dim, const gw_points *points,
                           const int64_t *modes, const void *input, void *output,
                           const gw_options *options);
@@ -294,8 +303,8 @@ GW_API gw_status gw_fft_describe(gw_fft_plan *plan, gw_plan_info *info);
 /* Waits for the plan's work and frees it. A null plan is ignored. */
 GW_API void gw_fft_destroy(gw_fft_plan *plan);
 
-/* Makes a plan, computes options->batch transforms and destroys it. The result is complete on
- * return, on any device. */
+/* Computes options->batch transforms with a cached plan. The result is complete on return, on any
+ * device. */
 GW_API gw_status gw_fft(gw_precision precision, int dim, const int64_t *sizes, gw_norm norm,
                         gw_direction direction, const void *input, void *output,
                         const gw_options *options);

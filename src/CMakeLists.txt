@@ -1,67 +1,49 @@
+# The library is an engine and some applications. Each folder lists its own files.
+include(Fftw)
+
 # What every file of the library is compiled with.
 add_library(gridwave_internal INTERFACE)
 target_include_directories(gridwave_internal INTERFACE . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(gridwave_internal INTERFACE
     _GNU_SOURCE GW_VERSION_TEXT="${PROJECT_VERSION}")
 
-add_library(gridwave SHARED
-    base/pool.c
-    base/probe.c
-    base/status.c
-    base/versioned.c
-    backend/loader.c
-    backend/options.c
-    backend/stage_batch.c
-    backend/stage_points.c
-    device/device.c
-    fft/fft.c
-    laplace/census.c
-    laplace/plan.c
-    laplace/planner.c
-    laplace/resolution.c
-    laplace/smooth.c
-    laplace/split.c
-    laplace/sum.c
-    nufft/cloud.c
-    nufft/one_shot.c
-    nufft/plan.c
-    nufft/planner.c
-    nufft/rescale.c
-    nufft/retired.c
-    nufft/stage.c
-    nufft/type12.c
-    nufft/type3.c
-    nufft/type3_planner.c
-    recon/coils.c
-    recon/density.c
-    recon/normal.c
-    recon/operator.c
-    recon/points.c
-    recon/solve.c
-    recon/toeplitz.c
-    temporal/arrays.c
-    temporal/design.c
-    temporal/filter.c
-    temporal/temporal.c
-    window/accuracy.c
-    window/level.c
-    window/prolate.c
-    window/smooth.c
-    window/table.c
-    window/window.c
-)
+# The engine alone and with nothing hidden, for the tuner and the tests of its layers.
+add_library(gridwave_engine STATIC)
+target_link_libraries(gridwave_engine
+    PUBLIC gridwave_internal gridwave_fftw Threads::Threads ${CMAKE_DL_LIBS} m)
+
+add_library(gridwave SHARED)
 add_library(gridwave::gridwave ALIAS gridwave)
 target_include_directories(gridwave PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(gridwave PRIVATE
-    $<BUILD_INTERFACE:gridwave_internal> Threads::Threads ${CMAKE_DL_LIBS} m)
+target_link_libraries(gridwave PRIVATE $<BUILD_INTERFACE:gridwave_internal>
+    $<BUILD_INTERFACE:gridwave_fftw> Threads::Threads ${CMAKE_DL_LIBS} m)
 # Pool threads and the module outlive a dlclose, so the library must stay mapped.
 target_link_options(gridwave PRIVATE
     LINKER:--exclude-libs,ALL LINKER:--no-undefined LINKER:-z,nodelete)
 set_target_properties(gridwave PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
-add_subdirectory(cpu)
-add_subdirectory(mpi)
+# All the code for GPUs, as a module that the library loads on demand.
 if(GRIDWAVE_HAS_CUDA)
-    add_subdirectory(cuda)
+    add_library(gridwave-cuda MODULE)
+    add_dependencies(gridwave-cuda gridwave)
+    target_link_libraries(gridwave-cuda PRIVATE
+        gridwave_internal CUDA::cudart_static CUDA::cufft Threads::Threads m)
+    target_compile_options(gridwave-cuda PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;\
+-Xcompiler=-Wall,-Wextra;$<$<BOOL:${GRIDWAVE_WERROR}>:--Werror=all-warnings>>")
+    # MATLAB brings an older libstdc++ of its own, so ours is linked in and hidden.
+    target_link_options(gridwave-cuda PRIVATE -static-libstdc++ LINKER:--no-undefined
+        LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/device/gpu/exports.map)
+    set_target_properties(gridwave-cuda PROPERTIES
+        CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden BUILD_WITH_INSTALL_RPATH ON
+        INSTALL_RPATH "${CUDAToolkit_LIBRARY_DIR}")
 endif()
+
+include(Parts)
+foreach(layer base window device gridding fourier nufft)
+    add_subdirectory(${layer})
+endforeach()
+add_subdirectory(apps/laplace)
+add_subdirectory(apps/recon)
+add_subdirectory(apps/temporal)
+add_subdirectory(mpi)

@@ -90,11 +90,10 @@ gridwave_add_test(structure)
 gridwave_add_test(type3)
 set_tests_properties(huge.cpu huge.gpu memory.gpu PROPERTIES RUN_SERIAL ON)
 
-# The library hides its internals, so their tests compile them anew.
-add_library(test_internals STATIC ${PROJECT_SOURCE_DIR}/src/nufft/planner.c)
-target_link_libraries(test_internals PUBLIC window_error)
-gridwave_add_test(planner DEVICES cpu LIBRARIES test_internals)
-gridwave_add_test(pool DEVICES cpu LIBRARIES test_internals)
+# The library hides its internals, so their tests link the engine.
+gridwave_add_test(planner DEVICES cpu LIBRARIES gridwave_engine)
+target_link_options(test_planner PRIVATE LINKER:--wrap=gw_module_table)
+gridwave_add_test(pool DEVICES cpu LIBRARIES gridwave_engine)
 gridwave_add_test(window DEVICES cpu LIBRARIES window_error)
 
 # The other entries take this processor's best instruction set. These force each in turn, and skip

@@ -1,35 +1,55 @@
-/* The planner, on a back end whose costs are known. */
+/* The planner, on a device whose costs are known. */
 #include "harness/runner.h"
 
 #include "nufft/planner.h"
 
-static int64_t best_group(const gw_context *context, const gw_job *job, int64_t batch) {
-    (void)context;
-    (void)job;
+#include <string.h>
+
+static int64_t best_group(const gw_context *context, double grid_bytes, double spare_bytes,
+                          int64_t batch) {
+    (void)context, (void)grid_bytes, (void)spare_bytes;
     return gw_min(batch, 8);
 }
 
-/* A unit of time for each weight and each cell, and a byte for each cell. */
-static gw_cost estimate(const gw_context *context, const gw_job *job) {
+/* A unit of time for each weight. */
+static int list(const gw_context *context, const gw_job *job, gw_candidate *candidates) {
     (void)context;
-    const double cells = gw_volume(job->cells);
-    return (gw_cost){(double)job->points * pow(job->width, job->dim) + cells,
-                     cells * (double)job->group};
+    const double time = (double)job->points * pow(job->width, job->dim);
+    *candidates = (gw_candidate){.spread = time, .interpolate = time};
+    return 1;
 }
 
-static const gw_backend backend = {.best_group = best_group, .estimate = estimate};
-static const gw_context context = {.backend = &backend};
+static double no_bytes(const gw_context *context, const gw_job *job, gw_method method) {
+    (void)context, (void)job, (void)method;
+    return 0;
+}
+
+/* A unit of time and a byte for each cell. */
+static gw_cost fft_cost(const gw_context *context, const gw_fourier_job *job) {
+    (void)context;
+    return (gw_cost){gw_volume(job->cells), gw_volume(job->cells) * (double)job->group};
+}
+
+/* The linker puts this in the place of the loader's, so that it stands in for the CUDA module. */
+const void *module_table(const char *name) __asm__("__wrap_gw_module_table");
+
+const void *module_table(const char *name) {
+    static const gw_gridding_table gridding = {.list = list, .bytes = no_bytes};
+    static const gw_fourier_table fourier = {.cost = fft_cost};
+    return strstr(name, "gridding") ? (const void *)&gridding : &fourier;
+}
+
+static const gw_backend backend = {.best_group = best_group};
+static const gw_context context = {.backend = &backend, .device = GW_DEVICE_GPU0};
 
 static gw_request request_for(int64_t points) {
-    return (gw_request){.job = {.precision = GW_DOUBLE,
-                                .dim = 2,
-                                .modes = {300, 77, 1},
-                                .points = points,
-                                .occupancy = 1},
-                        .target = 1e-7,
-                        .batch = 1,
-                        .bytes = INFINITY,
-                        .later_gain = GW_NO_GAIN};
+    return (gw_request){
+        .job = {.precision = GW_DOUBLE, .dim = 2, .items = 1, .points = points, .occupancy = 1},
+        .modes = {300, 77, 1},
+        .target = 1e-7,
+        .batch = 1,
+        .bytes = INFINITY,
+        .later_gain = GW_NO_GAIN};
 }
 
 static gw_choice choose(const gw_request *request, const gw_choice *previous) {

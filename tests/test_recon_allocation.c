@@ -1,6 +1,6 @@
 /* Each allocation of a whole reconstruction fails in turn. Nothing may leak, and a call that has
  * reported the failure must work when it is made again. */
-#include "recon/operator.h"
+#include "apps/recon/operator.h"
 
 #include "harness/arrays.h"
 #include "harness/faults.h"
@@ -66,7 +66,7 @@ static int reconstruct(reconstruction *job, int failing) {
         if (status != GW_OK && expect_status(status, GW_ERROR_MEMORY, "memory"))
             expect_ok(take_step(job, step));
         if (step == CREATE && job->op)
-            faults_watch(job->op->plan);
+            faults_watch(job->op);
     }
     gw_operator_destroy(job->op);
     return faults_end();

@@ -33,6 +33,12 @@ GW_INLINE int64_t gw_round_up(int64_t count, int64_t unit) {
     return gw_divide_up(count, unit) * unit;
 }
 
+/* The size of the fewest groups of at most `most` that a batch divides into, as evenly as it can.
+ */
+GW_INLINE int64_t gw_even_group(int64_t batch, int64_t most) {
+    return gw_divide_up(batch, gw_divide_up(batch, most));
+}
+
 GW_INLINE int64_t gw_product(const int64_t counts[3]) {
     return counts[0] * counts[1] * counts[2];
 }
@@ -52,6 +58,10 @@ GW_INLINE size_t gw_real_bytes(gw_precision precision) {
 
 GW_INLINE size_t gw_complex_bytes(gw_precision precision) {
     return 2 * gw_real_bytes(precision);
+}
+
+GW_INLINE double gw_complex_array_bytes(gw_precision precision, const int64_t counts[3]) {
+    return gw_volume(counts) * (double)gw_complex_bytes(precision);
 }
 
 GW_INLINE double gw_load_real(gw_precision precision, const void *array, int64_t index) {

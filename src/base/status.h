@@ -15,6 +15,8 @@ __attribute__((format(printf, 1, 2))) void gw_set_message(const char *format, ..
 /* Records a message and yields `status`, which may also be a warning. */
 #define GW_FAIL(status, ...) (gw_set_message(__VA_ARGS__), (status))
 
+#define GW_OUT_OF_HOST_MEMORY GW_FAIL(GW_ERROR_MEMORY, "out of host memory")
+
 /* Returns from the calling function if `call` gives an error. */
 #define GW_TRY(call)                                                                               \
     do {                                                                                           \

@@ -1,10 +1,10 @@
 /* A GPU for each rank of a node. */
-#include "mpi/team.h"
+#include "mpi/ranks.h"
 
-static gw_status find_place_on_node(const gw_team *team, int *place) {
+static gw_status find_place_on_node(const gw_ranks *ranks, int *place) {
     MPI_Comm node;
     GW_TRY(gw_mpi_status(
-        MPI_Comm_split_type(team->comm, MPI_COMM_TYPE_SHARED, team->rank, MPI_INFO_NULL, &node)));
+        MPI_Comm_split_type(ranks->comm, MPI_COMM_TYPE_SHARED, ranks->rank, MPI_INFO_NULL, &node)));
     MPI_Comm_rank(node, place);
     return gw_mpi_status(MPI_Comm_free(&node));
 }
@@ -20,15 +20,15 @@ static gw_device deal(int place) {
 }
 
 gw_status gw_mpi_choose_device(MPI_Comm comm, gw_device *device) {
-    gw_team team;
-    GW_TRY(gw_team_join(&team, comm));
+    gw_ranks ranks;
+    GW_TRY(gw_ranks_join(&ranks, comm));
     int place = 0;
-    gw_status status = find_place_on_node(&team, &place);
+    gw_status status = find_place_on_node(&ranks, &place);
     if (!device)
         status = GW_FAIL(GW_ERROR_ARGUMENT, "device is null");
     else if (status == GW_OK)
         *device = deal(place);
-    status = gw_team_agree(&team, status, &(gw_terms){.step = GW_STEP_CHOOSE_DEVICE});
-    gw_team_leave(&team);
+    status = gw_ranks_agree(&ranks, status, &(gw_terms){.call = GW_CALL_CHOOSE_DEVICE});
+    gw_ranks_leave(&ranks);
     return status;
 }

@@ -1,5 +1,5 @@
 /* A plan on each rank, and a sum of the modes over them. */
-#include "mpi/team.h"
+#include "mpi/ranks.h"
 
 #include "base/sizes.h"
 #include "base/versioned.h"
@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 struct gw_mpi_plan {
-    gw_team team;
+    gw_ranks ranks;
     gw_plan *local;
     int type;
     gw_precision precision;
@@ -40,7 +40,7 @@ static gw_status create_local(gw_mpi_plan *plan, int dim, const int64_t *modes,
 
 static gw_status agree_on_problem(gw_mpi_plan *plan, int dim, gw_status status) {
     const gw_options *options = &plan->options;
-    const gw_terms terms = {GW_STEP_CREATE,
+    const gw_terms terms = {GW_CALL_CREATE,
                             {{"type", plan->type},
                              {"precision", plan->precision},
                              {"dim", dim},
@@ -57,12 +57,12 @@ static gw_status agree_on_problem(gw_mpi_plan *plan, int dim, gw_status status) 
                              {"period[1]", options->period[1]},
                              {"period[2]", options->period[2]},
                              {"oversampling", options->oversampling}}};
-    return gw_team_agree(&plan->team, status, &terms);
+    return gw_ranks_agree(&plan->ranks, status, &terms);
 }
 
 static void release(gw_mpi_plan *plan) {
     gw_plan_destroy(plan->local);
-    gw_team_leave(&plan->team);
+    gw_ranks_leave(&plan->ranks);
 }
 
 gw_status gw_mpi_plan_create(gw_mpi_plan **plan, MPI_Comm comm, int type, gw_precision precision,
@@ -71,9 +71,9 @@ gw_status gw_mpi_plan_create(gw_mpi_plan **plan, MPI_Comm comm, int type, gw_pre
         *plan = NULL;
     /* On the stack, so that a rank without memory can still tell the others. */
     gw_mpi_plan draft = {.type = type, .precision = precision};
-    GW_TRY(gw_team_join(&draft.team, comm));
+    GW_TRY(gw_ranks_join(&draft.ranks, comm));
     gw_mpi_plan *made = malloc(sizeof *made);
-    gw_status status = made ? check_plan(plan) : GW_FAIL(GW_ERROR_MEMORY, "out of host memory");
+    gw_status status = made ? check_plan(plan) : GW_OUT_OF_HOST_MEMORY;
     if (status == GW_OK)
         status = create_local(&draft, dim, modes, options);
     status = agree_on_problem(&draft, dim, status);
@@ -99,7 +99,7 @@ gw_status gw_mpi_plan_set_points(gw_mpi_plan *plan, const gw_points *points) {
     GW_TRY(check_plan(plan));
     const gw_status own = gw_local(gw_plan_set_points(plan->local, points, NULL));
     const gw_status status =
-        gw_team_agree(&plan->team, own, &(gw_terms){.step = GW_STEP_SET_POINTS});
+        gw_ranks_agree(&plan->ranks, own, &(gw_terms){.call = GW_CALL_SET_POINTS});
     plan->has_points = status >= GW_OK;
     return status;
 }
@@ -118,15 +118,15 @@ static gw_status transform_share(gw_mpi_plan *plan, bool adjoint, int64_t batch,
 static gw_status transform(gw_mpi_plan *plan, bool adjoint, int64_t batch, const void *input,
                            void *output) {
     GW_TRY(check_plan(plan));
-    const gw_terms terms = {adjoint ? GW_STEP_ADJOINT : GW_STEP_EXECUTE,
+    const gw_terms terms = {adjoint ? GW_CALL_ADJOINT : GW_CALL_EXECUTE,
                             {{"batch", (double)batch}}};
     gw_status own = transform_share(plan, adjoint, batch, input, output);
-    GW_TRY(gw_team_agree(&plan->team, own, &terms));
+    GW_TRY(gw_ranks_agree(&plan->ranks, own, &terms));
     if ((plan->type == 2) != adjoint)
         return GW_OK;
     const int64_t reals = 2 * batch * gw_product(plan->modes);
-    GW_TRY(gw_team_sum(&plan->team, &own, plan->info.device, plan->precision, reals, output));
-    return gw_team_agree(&plan->team, own, &terms);
+    GW_TRY(gw_ranks_sum(&plan->ranks, &own, plan->info.device, plan->precision, reals, output));
+    return gw_ranks_agree(&plan->ranks, own, &terms);
 }
 
 gw_status gw_mpi_plan_execute(gw_mpi_plan *plan, int64_t batch, const void *input, void *output) {

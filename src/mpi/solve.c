@@ -1,11 +1,11 @@
-/* The least-squares solver, with the team's sum as its sum over processes. */
-#include "mpi/team.h"
+/* The least-squares solver, with the ranks's sum as its sum over processes. */
+#include "mpi/ranks.h"
 
 #include "base/versioned.h"
 
 /* The solver ends at the first error from its sum, and replaces the message with its own. */
 typedef struct summer {
-    gw_team team;
+    gw_ranks ranks;
     gw_status shared; /* an error that all ranks have had */
     gw_status own;    /* an error that the others are yet to hear of */
 } summer;
@@ -13,7 +13,7 @@ typedef struct summer {
 static gw_status sum(void *state, gw_device device, gw_precision precision, int64_t count,
                      void *values) {
     summer *self = state;
-    self->shared = gw_team_sum(&self->team, &self->own, device, precision, count, values);
+    self->shared = gw_ranks_sum(&self->ranks, &self->own, device, precision, count, values);
     return self->shared < GW_OK ? self->shared : self->own;
 }
 
@@ -32,19 +32,19 @@ static gw_status solve(summer *self, gw_operator *op, const void *samples, void 
     const gw_status read = read_options(given, &options);
     options.sum_state = self;
     const gw_terms terms = {
-        GW_STEP_SOLVE,
+        GW_CALL_SOLVE,
         {{"regularization", options.regularization}, {"warm_start", options.warm_start != 0}}};
-    GW_TRY(gw_team_agree(&self->team, read, &terms));
+    GW_TRY(gw_ranks_agree(&self->ranks, read, &terms));
     const gw_status solved = gw_operator_solve(op, samples, image, &options, info);
     GW_TRY(self->shared);
-    return gw_team_agree(&self->team, self->own < GW_OK ? self->own : gw_local(solved), &terms);
+    return gw_ranks_agree(&self->ranks, self->own < GW_OK ? self->own : gw_local(solved), &terms);
 }
 
 gw_status gw_mpi_solve(MPI_Comm comm, gw_operator *op, const void *samples, void *image,
                        const gw_solver_options *options, gw_solver_info *info) {
     summer self = {.shared = GW_OK, .own = GW_OK};
-    GW_TRY(gw_team_join(&self.team, comm));
+    GW_TRY(gw_ranks_join(&self.ranks, comm));
     const gw_status status = solve(&self, op, samples, image, options, info);
-    gw_team_leave(&self.team);
+    gw_ranks_leave(&self.ranks);
     return status;
 }

@@ -1,9 +1,8 @@
 /* A wider window meets the tolerance on a smaller grid. For each width the planner finds the least
- * oversampling that does, rounds it up to grids of several kinds, and asks the back end for their
- * costs. */
+ * oversampling that does, rounds it up to grids of several kinds, and prices each with the
+ * device's cost models. Those give plain seconds; what is worth how much is decided here. */
 #include "nufft/planner.h"
 
-#include "backend/ragged.h"
 #include "window/smooth.h"
 
 /* Errors this close to the least are as good as the least, and far cheaper. */
@@ -17,18 +16,28 @@ static const double HYSTERESIS = 1.1;
 static const double QUIET_GAIN = 100;
 static const double SMALL_VALUES = 1e6, ROOMY_BYTES_PER_VALUE = 1024;
 
+/* On the FFT's time. Of two choices that are about as quick, the smaller grid saves memory, and
+ * leaves more of the cache to the points. */
+static const double GRID_PRICE = 1.2;
+
+/* What a plan on the CPU may spend on speed: little beyond a lean grid and its sorted points. */
+static const double LEAN_OVERSAMPLING = 1.4, SPARE_BYTES = 1 << 20, SPARE_BYTES_PER_POINT = 8;
+
 typedef struct search {
     const gw_context *context;
     const gw_request *request;
     double target; /* for the bound on the error */
     gw_choice best;
+    void (*visit)(void *state, const gw_choice *choice); /* or null */
+    void *visitor;
 } search;
 
+/* ---- Errors ---- */
+
 static gw_passband band_at(const gw_request *request, double oversampling) {
-    const gw_job *job = &request->job;
-    gw_passband band = {.dim = job->dim};
-    for (int axis = 0; axis < job->dim; axis++) {
-        band.modes[axis] = request->edge_share ? request->edge_share : (double)job->modes[axis];
+    gw_passband band = {.dim = request->job.dim};
+    for (int axis = 0; axis < band.dim; axis++) {
+        band.modes[axis] = request->edge_share ? request->edge_share : (double)request->modes[axis];
         band.ratio[axis] = oversampling;
     }
     return band;
@@ -37,7 +46,7 @@ static gw_passband band_at(const gw_request *request, double oversampling) {
 static gw_passband band_on(const gw_request *request, const int64_t cells[3]) {
     gw_passband band = band_at(request, request->oversampling);
     for (int axis = 0; axis < 3 && !request->job.spread_only; axis++)
-        band.ratio[axis] = (double)cells[axis] / (double)request->job.modes[axis];
+        band.ratio[axis] = (double)cells[axis] / (double)request->modes[axis];
     return band;
 }
 
@@ -63,7 +72,7 @@ static double leakage(const gw_request *request, int width, const gw_passband *b
         return 1;
     double cells = INFINITY;
     for (int axis = 0; axis < band->dim; axis++)
-        cells = fmin(cells, (double)request->job.modes[axis] * band->ratio[axis]);
+        cells = fmin(cells, (double)request->modes[axis] * band->ratio[axis]);
     const double fall = request->later_gain.slope * GW_PI * width / cells; /* of the logarithm */
     return fmin(sqrt(cosh(2 * fall)), request->later_gain.edge);
 }
@@ -155,15 +164,62 @@ double gw_least_oversampling(gw_error_curve *error, const void *state, int dim, 
     return least > 0 ? solve(error, state, width, target, least) : 0;
 }
 
+/* ---- Prices ---- */
+
+gw_fourier_job gw_fourier_job_of(const gw_choice *choice, gw_mode_order order) {
+    const gw_job *job = &choice->job;
+    return (gw_fourier_job){job->precision,
+                            job->dim,
+                            {choice->modes[0], choice->modes[1], choice->modes[2]},
+                            {job->cells[0], job->cells[1], job->cells[2]},
+                            job->group,
+                            order,
+                            choice->sparse_modes ? GW_GAUGE_ALL : GW_GAUGE_SAMPLE};
+}
+
+/* On the CPU, a grid past the spare memory must speed up the gridding by as much as it is larger.
+ */
+double gw_charge(const gw_context *context, const gw_choice *choice, double gridding, double fft) {
+    const gw_job *job = &choice->job;
+    if (gw_on_cpu(context)) {
+        const double allowed = pow(LEAN_OVERSAMPLING, job->dim) *
+                                   gw_complex_array_bytes(job->precision, choice->modes) +
+                               SPARE_BYTES +
+                               SPARE_BYTES_PER_POINT * (double)job->points / (double)job->items;
+        gridding *= fmax(1, gw_grid_bytes(job) / allowed);
+    }
+    return gridding + GRID_PRICE * fft;
+}
+
+void gw_price(const gw_context *context, gw_choice *choice) {
+    const gw_job *job = &choice->job;
+    gw_candidate best[2];
+    gw_choose_methods(context, job, best);
+    const gw_candidate *own = &best[job->spreads];
+    choice->method = own->method;
+    choice->round_trip = own->spread + own->interpolate;
+    choice->cost = (gw_cost){job->spreads ? own->spread : own->interpolate,
+                             gw_gridding_on(context)->bytes(context, job, own->method)};
+    if (job->spread_only)
+        return;
+    const gw_fourier_job fourier = gw_fourier_job_of(choice, GW_ORDER_CENTERED);
+    const gw_cost fft = gw_fourier_on(context)->cost(context, &fourier);
+    /* Both directions count, so that types 1 and 2 choose alike and are exact adjoints. */
+    const double gridding = (best[0].interpolate + best[1].spread) / 2;
+    choice->cost.seconds = gw_charge(context, choice, gridding, fft.seconds);
+    choice->cost.bytes += fft.bytes;
+    choice->round_trip += 2 * fft.seconds;
+}
+
+/* Where memory is short, gives up a second order of the points, then the group, then the pools. */
 static void choose_group(const gw_context *context, const gw_request *request, gw_choice *choice) {
     gw_job *job = &choice->job;
-    const gw_backend *backend = context->backend;
     job->batch = request->batch;
-    int64_t most = backend->best_group(context, job, request->batch);
+    const double spare = SPARE_BYTES + SPARE_BYTES_PER_POINT * (double)job->points;
+    int64_t most = context->backend->best_group(context, gw_grid_bytes(job), spare, request->batch);
     for (;;) {
-        /* As few groups as `most` allows, of even size. */
-        job->group = gw_divide_up(request->batch, gw_divide_up(request->batch, most));
-        choice->cost = (job->items ? backend->ragged->estimate : backend->estimate)(context, job);
+        job->group = gw_even_group(request->batch, most);
+        gw_price(context, choice);
         if (choice->cost.bytes <= request->bytes || job->lean)
             return;
         job->lean = job->one_order && job->group == 1;
@@ -173,18 +229,16 @@ static void choose_group(const gw_context *context, const gw_request *request, g
     }
 }
 
-bool gw_better_cost(gw_cost choice, gw_cost other, double bytes) {
-    if (choice.bytes > bytes || other.bytes > bytes)
-        return choice.bytes < other.bytes;
-    return choice.seconds < other.seconds;
-}
+/* ---- Searching ---- */
 
 static gw_choice evaluate(const search *state, int width, const int64_t cells[3]) {
     const gw_request *request = state->request;
-    gw_choice choice = {.job = request->job};
+    gw_choice choice = {.job = request->job, .sparse_modes = request->sparse_modes};
     choice.job.width = width;
-    for (int axis = 0; axis < 3; axis++)
+    for (int axis = 0; axis < 3; axis++) {
         choice.job.cells[axis] = cells[axis];
+        choice.modes[axis] = request->modes[axis];
+    }
     const gw_passband band = band_on(request, cells);
     choice.oversampling = gw_passband_oversampling(&band);
     choice.levelled = !request->job.spread_only;
@@ -198,6 +252,8 @@ static gw_choice evaluate(const search *state, int width, const int64_t cells[3]
 
 static void consider(search *state, int width, const int64_t cells[3]) {
     const gw_choice choice = evaluate(state, width, cells);
+    if (state->visit)
+        state->visit(state->visitor, &choice);
     if (gw_better_cost(choice.cost, state->best.cost, state->request->bytes))
         state->best = choice;
 }
@@ -213,10 +269,11 @@ static int64_t round_up_size(int64_t least, int kind) {
                : gw_smooth_size(least, kind);
 }
 
-static void round_up_grid(const gw_job *job, double oversampling, int kind, int64_t cells[3]) {
+static void round_up_grid(const gw_request *request, double oversampling, int kind,
+                          int64_t cells[3]) {
     for (int axis = 0; axis < 3; axis++) {
-        const int64_t least = (int64_t)ceil(oversampling * (double)job->modes[axis]);
-        cells[axis] = axis < job->dim ? round_up_size(least, kind) : 1;
+        const int64_t least = (int64_t)ceil(oversampling * (double)request->modes[axis]);
+        cells[axis] = axis < request->job.dim ? round_up_size(least, kind) : 1;
     }
 }
 
@@ -226,7 +283,7 @@ static void consider_grids(search *state, int width, double oversampling) {
     double previous_volume = 0;
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
         int64_t cells[3];
-        round_up_grid(&state->request->job, oversampling, kinds[i], cells);
+        round_up_grid(state->request, oversampling, kinds[i], cells);
         if (gw_volume(cells) != previous_volume)
             consider(state, width, cells);
         previous_volume = gw_volume(cells);
@@ -262,12 +319,12 @@ static void search_fixed(search *state) {
     const gw_request *request = state->request;
     const double fixed = request->oversampling;
     if (request->job.spread_only) {
-        search_widths(state, request->job.modes, false);
+        search_widths(state, request->modes, false);
         return;
     }
     for (int step = 0; step <= GW_GROWTH_STEPS && state->best.error > state->target; step++) {
         int64_t cells[3];
-        round_up_grid(&request->job, gw_grown_oversampling(fixed, step), 7, cells);
+        round_up_grid(request, gw_grown_oversampling(fixed, step), 7, cells);
         search_widths(state, cells, step > 0);
     }
 }
@@ -278,8 +335,17 @@ static bool serves(const search *state, const gw_choice *choice) {
 
 /* Whether a choice serves, under conditions like those of its last search. */
 static bool needs_no_search(const search *state, const gw_choice *choice) {
+    if (state->request->afresh && (choice->cost.seconds != choice->searched.seconds ||
+                                   state->request->target != choice->searched.asked))
+        return false;
     return serves(state, choice) && gw_alike(choice->cost.seconds, choice->searched.seconds) &&
            gw_alike(fmax(state->target, choice->searched.target), choice->searched.target);
+}
+
+void gw_list_choices(const gw_context *context, const gw_request *request,
+                     void (*visit)(void *state, const gw_choice *choice), void *state) {
+    search_all(&(search){context, request, fmax(request->target, gw_least_error(request)),
+                         .visit = visit, .visitor = state});
 }
 
 bool gw_choose(const gw_context *context, const gw_request *request, const gw_choice *previous,
@@ -293,8 +359,9 @@ bool gw_choose(const gw_context *context, const gw_request *request, const gw_ch
     bool may_stay = previous && !request->oversampling;
     if (may_stay) {
         *choice = evaluate(&state, previous->job.width, previous->job.cells);
+        may_stay = !request->afresh || choice->error == previous->error;
         choice->searched = previous->searched;
-        if (needs_no_search(&state, choice)) /* spares even the least error, which takes longer */
+        if (may_stay && needs_no_search(&state, choice)) /* before the slower least error */
             return true;
     }
     state.target = fmax(state.target, gw_least_error(request));
@@ -306,9 +373,10 @@ bool gw_choose(const gw_context *context, const gw_request *request, const gw_ch
         search_fixed(&state);
     else
         search_all(&state);
-    if (!may_stay || choice->cost.seconds > HYSTERESIS * state.best.cost.seconds)
+    if (!may_stay || request->afresh || choice->cost.seconds > HYSTERESIS * state.best.cost.seconds)
         *choice = state.best;
     choice->searched.seconds = choice->cost.seconds;
     choice->searched.target = state.target;
+    choice->searched.asked = request->target;
     return choice->cost.bytes <= request->bytes;
 }

@@ -1,13 +1,16 @@
-/* Chooses the window and the fine grid: the cheapest pair, by the back end's own estimate, that
+/* Chooses the window and the fine grid: the cheapest pair, by the device's cost models, that
  * meets the tolerance and fits the memory. */
 #ifndef GW_NUFFT_PLANNER_H
 #define GW_NUFFT_PLANNER_H
 
-#include "backend/backend.h"
+#include "fourier/fourier.h"
+#include "gridding/gridding.h"
 #include "window/accuracy.h"
 
 typedef struct gw_request {
     gw_job job;          /* all but the width, the cells, the chain, the group and the batch */
+    int64_t modes[3];    /* of a job that only spreads, its cells */
+    bool sparse_modes;   /* most of them may well be zero */
     double target;       /* for the bound on the error */
     double oversampling; /* the least, and to be kept if it serves; 0 leaves it open */
     int64_t batch;
@@ -16,16 +19,21 @@ typedef struct gw_request {
     gw_gain later_gain; /* of the deconvolution that follows, in type 3 */
     bool in_step;       /* the points are a lattice that is in step with the grid */
     double most_gain;   /* in all, or 0: see gw_most_gain */
+    bool afresh;        /* the choice must not depend on a previous one */
 } gw_request;
 
 typedef struct gw_choice {
     gw_job job;
+    int64_t modes[3];
+    bool sparse_modes;
+    gw_method method;
     double oversampling; /* that the window is shaped for */
     bool levelled;       /* or else the window is the plain one */
     double error;        /* its bound */
-    gw_cost cost;
+    gw_cost cost;        /* with the planner's prices on time and memory */
+    double round_trip;   /* seconds for a transform and its adjoint */
     struct {
-        double seconds, target;
+        double seconds, target, asked;
     } searched; /* when it was last weighed against the others */
 } gw_choice;
 
@@ -60,8 +68,18 @@ double gw_least_error(const gw_request *request);
 bool gw_choose(const gw_context *context, const gw_request *request, const gw_choice *previous,
                gw_choice *choice);
 
-/* Whether `choice` is to be preferred to `other`, where `bytes` are available. */
-bool gw_better_cost(gw_cost choice, gw_cost other, double bytes);
+/* Calls `visit` with every choice that gw_choose weighs, for a request with no fixed oversampling.
+ */
+void gw_list_choices(const gw_context *context, const gw_request *request,
+                     void (*visit)(void *state, const gw_choice *choice), void *state);
+
+/* Sets the method, the cost and the round trip of a choice whose sizes are set. */
+void gw_price(const gw_context *context, gw_choice *choice);
+
+/* The seconds that a choice is charged, from those of its gridding and its FFT. */
+double gw_charge(const gw_context *context, const gw_choice *choice, double gridding, double fft);
+
+gw_fourier_job gw_fourier_job_of(const gw_choice *choice, gw_mode_order order);
 
 /* The error of a window, which falls as the oversampling grows. */
 typedef double gw_error_curve(const void *state, int width, double oversampling);

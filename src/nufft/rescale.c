@@ -2,7 +2,6 @@
  * tiny, and whichever side of the transform is shorter shows that nothing has overflowed. */
 #include "nufft/rescale.h"
 
-#include "backend/gauge.h"
 #include "base/pool.h"
 
 #include <stdatomic.h>
@@ -67,8 +66,8 @@ static bool any_over(const gw_context *context, gw_precision precision, const vo
 
 /* Where a piece begins in an array of `length` values for each transform. Pieces are numbered
  * through the items of each transform in turn. */
-static int64_t start_of(const gw_rescaling *job, const int64_t *starts, int64_t length,
-                        int64_t piece) {
+static int64_t start_of(const gw_rescaling *job, gw_side side, int64_t piece) {
+    const int64_t *starts = side.starts, length = side.length;
     if (job->items == 1)
         return piece * length;
     const int64_t item = piece % job->items;
@@ -76,9 +75,9 @@ static int64_t start_of(const gw_rescaling *job, const int64_t *starts, int64_t 
 }
 
 static int exponent_of(const gw_rescaling *job, const void *input, int64_t piece, bool seeks_huge) {
-    const gw_precision precision = job->map.precision;
-    const int64_t first = start_of(job, job->input_starts, job->map.inputs, piece);
-    const int64_t count = start_of(job, job->input_starts, job->map.inputs, piece + 1) - first;
+    const gw_precision precision = job->precision;
+    const int64_t first = start_of(job, job->input, piece);
+    const int64_t count = start_of(job, job->input, piece + 1) - first;
     const void *values = (const char *)input + (size_t)first * gw_complex_bytes(precision);
     const double most = ldexp(1, gw_ordinary_range(precision));
     const bool huge = seeks_huge && any_over(job->context, precision, values, count, most);
@@ -98,20 +97,18 @@ static bool any_extreme(const gw_rescaling *job, int64_t count, const void *inpu
 /* Multiplies each piece by its input's factor, or on the output's side divides it. */
 static gw_status scale(const gw_rescaling *job, int64_t count, const void *input, bool output_side,
                        const void *from, void *to) {
-    const int64_t *starts = output_side ? job->output_starts : job->input_starts;
-    const int64_t length = output_side ? job->map.outputs : job->map.inputs;
+    const gw_side side = output_side ? job->output : job->input;
     for (int64_t piece = 0; piece < count * job->items; piece++) {
         const int exponent = exponent_of(job, input, piece, job->may_overflow);
-        const int64_t first = start_of(job, starts, length, piece);
-        const size_t offset = (size_t)first * gw_complex_bytes(job->map.precision);
-        const gw_multiplication product = {.precision = job->map.precision,
+        const int64_t first = start_of(job, side, piece);
+        const size_t offset = (size_t)first * gw_complex_bytes(job->precision);
+        const gw_multiplication product = {.precision = job->precision,
                                            .count = 1,
-                                           .length =
-                                               start_of(job, starts, length, piece + 1) - first,
+                                           .length = start_of(job, side, piece + 1) - first,
                                            .scale = ldexp(1, output_side ? -exponent : exponent),
                                            .input = (const char *)from + offset,
                                            .output = (char *)to + offset};
-        GW_TRY(job->context->backend->multiply(job->context, &product));
+        GW_TRY(gw_multiply(job->context, &product));
     }
     return GW_OK;
 }
@@ -119,7 +116,7 @@ static gw_status scale(const gw_rescaling *job, int64_t count, const void *input
 static gw_status apply_to_copy(const gw_rescaling *job, int64_t count, const void *input,
                                void *copy, void *output) {
     GW_TRY(scale(job, count, input, false, input, copy));
-    GW_TRY(job->map.apply(job->map.state, count, copy, output));
+    GW_TRY(job->apply(job->state, count, copy, output));
     return scale(job, count, input, true, output, output);
 }
 
@@ -128,24 +125,24 @@ static gw_status apply_scaled(const gw_rescaling *job, int64_t count, const void
                               void *output) {
     const gw_backend *backend = job->context->backend;
     void *copy = NULL;
-    GW_TRY(backend->allocate(
-        job->context, (size_t)(count * job->map.inputs) * gw_complex_bytes(job->map.precision),
-        &copy));
+    GW_TRY(backend->allocate(job->context,
+                             (size_t)(count * job->input.length) * gw_complex_bytes(job->precision),
+                             &copy));
     const gw_status status = apply_to_copy(job, count, input, copy, output);
     backend->release(job->context, copy);
     return status;
 }
 
-gw_status gw_apply_rescaled(void *state, int64_t count, const void *input, void *output) {
-    const gw_rescaling *job = state;
-    const gw_batch_map *map = &job->map;
+gw_status gw_apply_rescaled(const gw_rescaling *job, int64_t count, const void *input,
+                            void *output) {
+    const int64_t inputs = job->input.length, outputs = job->output.length;
     if (any_extreme(job, count, input, false))
         return apply_scaled(job, count, input, output);
-    GW_TRY(map->apply(map->state, count, input, output));
-    const bool suspect = job->may_overflow && any_over(job->context, map->precision,
-                                                       map->inputs < map->outputs ? input : output,
-                                                       count * gw_min(map->inputs, map->outputs),
-                                                       ldexp(1, gw_ordinary_range(map->precision)));
+    GW_TRY(job->apply(job->state, count, input, output));
+    const bool suspect =
+        job->may_overflow &&
+        any_over(job->context, job->precision, inputs < outputs ? input : output,
+                 count * gw_min(inputs, outputs), ldexp(1, gw_ordinary_range(job->precision)));
     return suspect && any_extreme(job, count, input, true) ? apply_scaled(job, count, input, output)
                                                            : GW_OK;
 }

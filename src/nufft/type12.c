@@ -1,77 +1,81 @@
-/* Types 1 and 2: one stage, on the axes that have more than one mode. */
-#include "nufft/plan.h"
+/* Turns a problem and its points into a request to the planner. */
+#include "nufft/type12.h"
 
 /* About the span of a window, in spacings of the modes. Even one point covers so much. */
 static const double WINDOW_SPAN = 2;
 
-static gw_axes axes_of(const gw_plan *plan) {
-    return gw_axes_of(plan->dim, plan->modes, plan->options.layout);
-}
-
 /* With the margin of many points, and the memory of one. */
-static gw_request request_for(const gw_plan *plan, const gw_axes *axes) {
-    const gw_options *options = &plan->options;
+static gw_request request_for(const gw_context *context, const gw_problem *problem) {
+    const gw_options *options = &problem->options;
+    const gw_axes axes = gw_problem_axes(problem);
     gw_request request = {
-        .job = {.precision = plan->precision,
-                .dim = axes->dim,
-                .modes = {1, 1, 1},
+        .job = {.precision = problem->precision,
+                .dim = axes.dim,
                 .points = 1,
+                .items = 1,
                 .occupancy = 1,
-                .spreads = plan->type == 1,
-                .one_order = plan->both_ways,
-                .spread_only = options->spread_only != 0,
-                .gauged = true},
+                .spreads = problem->type == 1,
+                .one_order = problem->both_ways,
+                .spread_only = options->spread_only != 0},
         .target = options->tolerance,
         .oversampling = options->spread_only && !options->oversampling ? 2 : options->oversampling,
         .batch = options->batch,
-        .bytes = (double)plan->hold.context->limit,
+        .bytes = (double)context->limit,
         .later_gain = GW_NO_GAIN,
+        .afresh = gw_chooses_afresh(context, problem),
     };
-    for (int axis = 0; axis < axes->dim; axis++)
-        request.job.modes[axis] = plan->modes[axes->source[axis]];
+    gw_select_counts(&axes, problem->modes, request.modes);
     return request;
 }
 
-static gw_status check(const gw_plan *plan, double *least_error) {
-    const gw_axes axes = axes_of(plan);
-    gw_request request = request_for(plan, &axes);
+gw_status gw_type12_check(const gw_context *context, const gw_problem *problem,
+                          double *least_error) {
+    const gw_request request = request_for(context, problem);
     *least_error = gw_least_error(&request);
 
     /* Most plans have room for the largest grid, and are spared the search. */
-    const double largest_grid = (double)plan->mode_count * pow(GW_MAX_OVERSAMPLING, axes.dim) *
-                                (double)gw_complex_bytes(plan->precision);
-    if (largest_grid <= request.bytes)
-        return GW_OK;
+    const double largest_grid = gw_complex_array_bytes(problem->precision, request.modes) *
+                                pow(GW_MAX_OVERSAMPLING, request.job.dim);
     gw_choice choice;
-    return gw_choose(plan->hold.context, &request, NULL, &choice)
-               ? GW_OK
-               : gw_plan_too_large(plan, choice.cost.bytes, request.bytes);
+    if (largest_grid <= request.bytes || gw_choose(context, &request, NULL, &choice))
+        return GW_OK;
+    return gw_over_limit(context, choice.cost.bytes);
 }
 
-static void fit_to_points(const gw_plan *plan, const gw_cloud *points, const gw_frame *frame,
-                          gw_request *request) {
-    gw_job *job = &request->job;
-    job->points = plan->point_count;
-    const gw_division *division = &points->division;
-    if (division->starts)
-        job->items = request->batch = plan->items;
+static gw_frame frame_of(const gw_problem *problem) {
+    const gw_axes axes = gw_problem_axes(problem);
+    gw_frame frame = {0};
+    for (int axis = 0; axis < 3; axis++)
+        frame.period[axis] = gw_problem_period(problem, axes.source[axis]);
+    return frame;
+}
+
+gw_request gw_type12_request(const gw_context *context, const gw_problem *problem,
+                             gw_cloud *points) {
+    const gw_axes axes = gw_problem_axes(problem);
+    const gw_frame frame = frame_of(problem);
+    gw_cloud_select(points, &axes);
+    gw_request request = request_for(context, problem);
+    gw_job *job = &request.job;
+    job->points = points->points.count;
+    job->items = points->division.items;
+    request.batch = job->items > 1 ? job->items : request.batch;
     double spacings[3] = {0};
     for (int axis = 0; axis < job->dim; axis++) {
-        const double period = frame->period[axis].high;
-        spacings[axis] = period / (double)job->modes[axis];
-        job->occupancy *= fmin(1, 2 * gw_cloud_radius(points, axis) / period +
-                                      WINDOW_SPAN / (double)job->modes[axis]);
+        const double period = frame.period[axis].high, modes = (double)request.modes[axis];
+        spacings[axis] = period / modes;
+        job->occupancy *= fmin(1, 2 * gw_cloud_radius(points, axis) / period + WINDOW_SPAN / modes);
         job->scattered |= gw_cloud_scattered(points, axis, period);
     }
-    const double modes = (double)plan->mode_count * job->occupancy;
-    const double fewest = (double)(job->items ? division->fewest : job->points);
+    const double modes = (double)problem->mode_count;
+    const double fewest = fmin((double)points->division.fewest, modes * job->occupancy);
     /* A spread-only window does not depend on the points, so that any two plans agree on it. */
     if (!job->spread_only)
-        request->target /= gw_chance_margin(
-            fmin(fmin(fewest, modes), gw_cloud_places(points, job->dim, spacings)));
-    const double values = (double)job->points + (double)plan->items * (double)plan->mode_count;
-    request->most_gain =
-        gw_most_gain(job->precision, values, request->oversampling, request->bytes);
+        request.target /=
+            gw_chance_margin(fmin(fewest, gw_cloud_places(points, job->dim, spacings)));
+    const double values = (double)job->points + (double)job->items * modes;
+    request.most_gain = gw_most_gain(job->precision, values, request.oversampling, request.bytes);
+    return request;
 }
 
 static double lattice_margin(const gw_cloud *points, const gw_frame *frame, const gw_job *job) {
@@ -83,51 +87,31 @@ static double lattice_margin(const gw_cloud *points, const gw_frame *frame, cons
     return job->spread_only ? 1 : sqrt(sum / job->dim);
 }
 
-static gw_status choose(const gw_plan *plan, size_t staged, gw_request request, gw_choice *choice) {
-    const gw_choice *previous = plan->stage.spectrum ? &plan->stage.choice : NULL;
-    request.bytes = gw_plan_room(plan, staged, true);
-    if (gw_choose(plan->hold.context, &request, previous, choice))
+static gw_status choose(const gw_context *context, gw_request request, gw_budget budget,
+                        const gw_pipeline *pipeline, gw_choice *choice) {
+    const gw_choice *previous = pipeline->spectrum.passes ? &pipeline->choice : NULL;
+    request.bytes = budget.wanted;
+    if (gw_choose(context, &request, previous, choice))
         return GW_OK;
-    request.bytes = gw_plan_room(plan, staged, false);
-    return gw_choose(plan->hold.context, &request, previous, choice)
-               ? GW_OK
-               : gw_plan_too_large(plan, choice->cost.bytes, request.bytes);
+    request.bytes = budget.most;
+    if (gw_choose(context, &request, previous, choice))
+        return GW_OK;
+    return gw_over_budget(context, budget, choice->cost.bytes);
 }
 
-static gw_status set_points(gw_plan *plan, gw_cloud *points, gw_cloud *frequencies) {
-    (void)frequencies;
-    const gw_axes axes = axes_of(plan);
-    gw_cloud_select(points, &axes);
-    gw_frame frame = {.order = plan->options.mode_order, .starts = points->division.starts};
-    frame.scale = plan->options.spread_only ? plan->options.spread_scale : 0;
-    for (int axis = 0; axis < 3; axis++)
-        frame.period[axis] = gw_plan_period(plan, axes.source[axis]);
-
-    gw_request request = request_for(plan, &axes);
-    fit_to_points(plan, points, &frame, &request);
+gw_status gw_type12_prepare(gw_context *context, const gw_problem *problem, gw_cloud points,
+                            gw_budget budget, gw_pipeline *pipeline) {
+    const gw_options *options = &problem->options;
+    gw_request request = gw_type12_request(context, problem, &points);
+    const gw_setting setting = {frame_of(problem), options->mode_order,
+                                options->spread_only ? options->spread_scale : 0, &points.points,
+                                points.division.starts};
     gw_choice choice;
-    GW_TRY(choose(plan, points->staging.bytes, request, &choice));
-    const double margin = lattice_margin(points, &frame, &choice.job);
-    if (margin > 1 && margin * choice.error > plan->options.tolerance) {
+    GW_TRY(choose(context, request, budget, pipeline, &choice));
+    const double margin = lattice_margin(&points, &setting.frame, &choice.job);
+    if (margin > 1 && margin * choice.error > options->tolerance) {
         request.in_step = true;
-        GW_TRY(choose(plan, points->staging.bytes, request, &choice));
+        GW_TRY(choose(context, request, budget, pipeline, &choice));
     }
-    gw_plan_record(plan, &choice, &axes);
-    return gw_stage_prepare(plan->hold.context, &plan->stage, &choice, &frame, &points->points);
+    return gw_pipeline_prepare(context, pipeline, &choice, setting);
 }
-
-static gw_status from_points(gw_plan *plan, int sign, int64_t count, const void *input,
-                             void *output) {
-    return gw_stage_to_modes(plan->hold.context, &plan->stage, sign, count, input, output);
-}
-
-static gw_status to_points(gw_plan *plan, int sign, int64_t count, const void *input,
-                           void *output) {
-    return gw_stage_to_points(plan->hold.context, &plan->stage, sign, count, input, output);
-}
-
-static void release(gw_plan *plan) {
-    gw_stage_release(plan->hold.context, &plan->stage);
-}
-
-const gw_method gw_type12_method = {check, set_points, from_points, to_points, release};

@@ -3,8 +3,8 @@
  * on the strengths and on the results. For the middle one, the strengths are spread onto a grid of
  * spacing h; a type 2 sums the grid at the angles s' h; and the results are divided by the
  * spreading window's transform there. The cost depends on the extents alone. */
-#include "backend/gauge.h"
-#include "nufft/plan.h"
+#include "nufft/type3.h"
+
 #include "nufft/type3_planner.h"
 
 #include <float.h>
@@ -17,15 +17,6 @@ static const double NEGLIGIBLE_CENTER = 1.0 / 64;
 /* The spacing and the periods could overflow beyond it. */
 static const double MAX_RADIUS = 1e280;
 
-struct gw_type3_state {
-    gw_type3_choice choice;
-    gw_stage outer;                             /* the inner stage is the plan's own */
-    gw_buffer point_factors, frequency_factors; /* the first is empty if they are all ones */
-    gw_buffer grids;                            /* a group of the outer stage's */
-    gw_buffer products;                         /* a group of inputs times their factors */
-    gw_buffer gauges;                           /* of the adjoint's input */
-};
-
 /* A set's extent on each of the caller's axes. */
 typedef struct box {
     double center[3], radius[3];
@@ -36,7 +27,19 @@ typedef struct geometry {
     gw_axes axes;    /* those on which s' x' matters */
     double reach[3]; /* its bound on each of the caller's axes, or 0 if it does not matter */
     bool shifted;    /* D is not zero */
+    int64_t point_count, frequency_count;
 } geometry;
+
+struct gw_type3_state {
+    const gw_problem *problem;
+    geometry shape;
+    gw_type3_choice choice;
+    gw_pipeline outer;
+    gw_buffer point_factors, frequency_factors; /* the first is empty if they are all ones */
+    gw_buffer grids;                            /* a group of the outer pipeline's */
+    gw_buffer products;                         /* a group of inputs times their factors */
+    gw_buffer gauges;                           /* of the adjoint's input */
+};
 
 static box box_of(const gw_cloud *cloud, int dim) {
     box found = {0};
@@ -50,12 +53,14 @@ static box box_of(const gw_cloud *cloud, int dim) {
     return found;
 }
 
-static geometry geometry_of(const gw_plan *plan, const gw_cloud *points,
+static geometry geometry_of(const gw_problem *problem, const gw_cloud *points,
                             const gw_cloud *frequencies) {
-    geometry shape = {box_of(points, plan->dim), box_of(frequencies, plan->dim), {0}, {0}, false};
-    const double negligible = fmax(DBL_EPSILON, plan->options.tolerance / 100);
+    geometry shape = {box_of(points, problem->dim), box_of(frequencies, problem->dim),
+                      .point_count = points->points.count,
+                      .frequency_count = frequencies->points.count};
+    const double negligible = fmax(DBL_EPSILON, problem->options.tolerance / 100);
     int64_t counts[3] = {1, 1, 1};
-    for (int axis = 0; axis < plan->dim; axis++) {
+    for (int axis = 0; axis < problem->dim; axis++) {
         const double reach = shape.points.radius[axis] * shape.frequencies.radius[axis];
         if (reach > negligible) {
             shape.reach[axis] = reach;
@@ -63,13 +68,13 @@ static geometry geometry_of(const gw_plan *plan, const gw_cloud *points,
         }
         shape.shifted |= shape.frequencies.center[axis] != 0;
     }
-    shape.axes = gw_axes_of(plan->dim, counts, GW_FIRST_AXIS_FASTEST);
+    shape.axes = gw_axes_of(problem->dim, counts, GW_FIRST_AXIS_FASTEST);
     return shape;
 }
 
 /* The most values that are multiplied out of place: the input of either direction. */
-static int64_t product_length(const gw_plan *plan, const geometry *shape) {
-    return gw_max(shape->shifted ? plan->point_count : 0, plan->mode_count);
+static int64_t product_length(const geometry *shape) {
+    return gw_max(shape->shifted ? shape->point_count : 0, shape->frequency_count);
 }
 
 /* A set is resolved as finely as the other is wide. */
@@ -80,20 +85,20 @@ static double places_of(const gw_cloud *cloud, int dim, const box *other) {
     return gw_cloud_places(cloud, dim, spacings);
 }
 
-static gw_status choose(const gw_plan *plan, const geometry *shape, const gw_cloud *points,
-                        const gw_cloud *frequencies, gw_type3_choice *choice) {
-    const double value_bytes = (double)gw_complex_bytes(plan->precision);
-    const int64_t factors = (shape->shifted ? plan->point_count : 0) + plan->mode_count;
+static gw_type3_request request_for(const gw_problem *problem, const geometry *shape,
+                                    const gw_cloud *points, const gw_cloud *frequencies) {
+    const double value_bytes = (double)gw_complex_bytes(problem->precision);
+    const int64_t factors = (shape->shifted ? shape->point_count : 0) + shape->frequency_count;
     gw_type3_request request = {
-        .precision = plan->precision,
+        .precision = problem->precision,
         .dim = shape->axes.dim,
-        .points = plan->point_count,
-        .frequencies = plan->mode_count,
-        .tolerance = plan->options.tolerance,
-        .oversampling = plan->options.oversampling,
-        .batch = plan->options.batch,
+        .points = shape->point_count,
+        .frequencies = shape->frequency_count,
+        .tolerance = problem->options.tolerance,
+        .oversampling = problem->options.oversampling,
+        .batch = problem->options.batch,
         .fixed_bytes = (double)factors * value_bytes,
-        .bytes_per_transform = (double)product_length(plan, shape) * value_bytes + sizeof(gw_gauge),
+        .bytes_per_transform = (double)product_length(shape) * value_bytes + sizeof(gw_gauge),
     };
     for (int axis = 0; axis < shape->axes.dim; axis++) {
         const int source = shape->axes.source[axis];
@@ -103,21 +108,25 @@ static gw_status choose(const gw_plan *plan, const geometry *shape, const gw_clo
         request.scattered_points |= gw_cloud_scattered(points, source, INFINITY);
         request.scattered_frequencies |= gw_cloud_scattered(frequencies, source, INFINITY);
     }
-    request.places = fmin(places_of(points, plan->dim, &shape->frequencies),
-                          places_of(frequencies, plan->dim, &shape->points));
-    const gw_type3_choice *previous = plan->stage.spectrum ? &plan->type3->choice : NULL;
-    const size_t staged = points->staging.bytes + frequencies->staging.bytes;
-    request.bytes = gw_plan_room(plan, staged, true);
-    if (gw_type3_choose(plan->hold.context, &request, previous, choice))
-        return GW_OK;
-    request.bytes = gw_plan_room(plan, staged, false);
-    return gw_type3_choose(plan->hold.context, &request, previous, choice)
-               ? GW_OK
-               : gw_plan_too_large(plan, choice->cost.bytes, request.bytes);
+    request.places = fmin(places_of(points, problem->dim, &shape->frequencies),
+                          places_of(frequencies, problem->dim, &shape->points));
+    return request;
 }
 
-/* The outer grid's spacing on each axis of the stages. It is cut to a few bits, so that the grid's
- * length is exact. An axis that does not matter has an infinite one: all its points coincide. */
+static gw_status choose(const gw_context *context, gw_type3_request request, gw_budget budget,
+                        const gw_type3_choice *previous, gw_type3_choice *choice) {
+    request.bytes = budget.wanted;
+    if (gw_type3_choose(context, &request, previous, choice))
+        return GW_OK;
+    request.bytes = budget.most;
+    if (gw_type3_choose(context, &request, previous, choice))
+        return GW_OK;
+    return gw_over_budget(context, budget, choice->cost.bytes);
+}
+
+/* The outer grid's spacing on each axis of the pipelines. It is cut to a few bits, so that the
+ * grid's length is exact. An axis that does not matter has an infinite one: all its points
+ * coincide. */
 static gw_status find_spacings(const geometry *shape, const gw_type3_choice *choice,
                                double spacings[3]) {
     for (int axis = 0; axis < 3; axis++) {
@@ -137,36 +146,38 @@ static gw_status find_spacings(const geometry *shape, const gw_type3_choice *cho
 }
 
 /* The factors exp(sign i slope . (x - origin)). */
-static gw_factor_rule phase_rule(const gw_plan *plan, const double slope[3],
+static gw_factor_rule phase_rule(const gw_problem *problem, const double slope[3],
                                  const double origin[3]) {
-    gw_factor_rule rule = {.dim = plan->dim};
-    for (int axis = 0; axis < plan->dim; axis++)
+    gw_factor_rule rule = {.dim = problem->dim};
+    for (int axis = 0; axis < problem->dim; axis++)
         rule.phases[axis] =
-            gw_fold_make(origin[axis], gw_two_pi(), plan->options.sign * slope[axis]);
+            gw_fold_make(origin[axis], gw_two_pi(), problem->options.sign * slope[axis]);
     return rule;
 }
 
-static gw_status make_factors(gw_plan *plan, const gw_factor_rule *rule, const gw_points *points,
+static gw_status make_factors(gw_context *context, gw_precision precision,
+                              const gw_factor_rule *rule, const gw_points *points,
                               gw_buffer *factors) {
-    gw_context *context = plan->hold.context;
-    GW_TRY(gw_buffer_reserve(context, factors,
-                             (size_t)points->count * gw_complex_bytes(plan->precision)));
-    return context->backend->make_factors(context, plan->precision, rule, points, factors->data);
+    GW_TRY(
+        gw_buffer_reserve(context, factors, (size_t)points->count * gw_complex_bytes(precision)));
+    return context->backend->make_factors(context, precision, rule, points, factors->data);
 }
 
-static gw_status prepare_factors(gw_plan *plan, const geometry *shape, const double spacings[3],
-                                 const gw_points *points, const gw_points *frequencies) {
-    gw_type3_state *state = plan->type3;
+static gw_status prepare_factors(gw_context *context, gw_type3_state *state,
+                                 const double spacings[3], const gw_points *points,
+                                 const gw_points *frequencies) {
+    const gw_problem *problem = state->problem;
+    const geometry *shape = &state->shape;
     if (shape->shifted) {
         const gw_factor_rule rule =
-            phase_rule(plan, shape->frequencies.center, shape->points.center);
-        GW_TRY(make_factors(plan, &rule, points, &state->point_factors));
+            phase_rule(problem, shape->frequencies.center, shape->points.center);
+        GW_TRY(make_factors(context, problem->precision, &rule, points, &state->point_factors));
     } else {
-        gw_buffer_release(plan->hold.context, &state->point_factors);
+        gw_buffer_release(context, &state->point_factors);
     }
 
     const gw_window *window = &state->outer.window;
-    gw_factor_rule rule = phase_rule(plan, shape->points.center, (const double[3]){0});
+    gw_factor_rule rule = phase_rule(problem, shape->points.center, (const double[3]){0});
     rule.prolate = window->prolate;
     for (int axis = 0; axis < 3; axis++) {
         const int source = shape->axes.source[axis];
@@ -175,131 +186,135 @@ static gw_status prepare_factors(gw_plan *plan, const geometry *shape, const dou
         rule.center[source] = shape->frequencies.center[source];
         rule.squeeze[source] = spacings[axis] * window->width / (2 * window->prolate.bandwidth);
     }
-    return make_factors(plan, &rule, frequencies, &state->frequency_factors);
+    return make_factors(context, problem->precision, &rule, frequencies, &state->frequency_factors);
 }
 
-static gw_status prepare_stages(gw_plan *plan, const geometry *shape, const double spacings[3],
-                                gw_cloud points, gw_cloud frequencies) {
-    gw_context *context = plan->hold.context;
-    gw_type3_state *state = plan->type3;
-    gw_frame outer = {.order = GW_ORDER_CENTERED}, inner = outer;
+static gw_status prepare_pipelines(gw_context *context, gw_type3_state *state, gw_pipeline *inner,
+                                   const double spacings[3], gw_cloud points,
+                                   gw_cloud frequencies) {
+    const geometry *shape = &state->shape;
+    gw_frame around = {0}, within = {0};
     for (int axis = 0; axis < 3; axis++) {
         const int source = shape->axes.source[axis];
         const double spacing = spacings[axis];
-        outer.origin[axis] = shape->points.center[source];
-        outer.period[axis] =
+        around.origin[axis] = shape->points.center[source];
+        around.period[axis] =
             gw_twofold_product(spacing, (double)state->choice.outer.job.cells[axis]);
-        inner.origin[axis] = shape->frequencies.center[source];
-        inner.period[axis] = isinf(spacing)
-                                 ? outer.period[axis]
-                                 : gw_twofold_quotient(gw_two_pi(), (gw_twofold){spacing, 0});
+        within.origin[axis] = shape->frequencies.center[source];
+        within.period[axis] = isinf(spacing)
+                                  ? around.period[axis]
+                                  : gw_twofold_quotient(gw_two_pi(), (gw_twofold){spacing, 0});
     }
     gw_cloud_select(&points, &shape->axes);
     gw_cloud_select(&frequencies, &shape->axes);
-    GW_TRY(gw_stage_prepare(context, &state->outer, &state->choice.outer, &outer, &points.points));
-    return gw_stage_prepare(context, &plan->stage, &state->choice.inner, &inner,
-                            &frequencies.points);
+    GW_TRY(gw_pipeline_prepare(context, &state->outer, &state->choice.outer,
+                               (gw_setting){around, GW_ORDER_CENTERED, .points = &points.points}));
+    return gw_pipeline_prepare(
+        context, inner, &state->choice.inner,
+        (gw_setting){within, GW_ORDER_CENTERED, .points = &frequencies.points});
 }
 
-static gw_status reserve_gauges(gw_context *context, gw_buffer *gauges, int64_t group) {
-    GW_TRY(gw_buffer_reserve(context, gauges, (size_t)group * sizeof(gw_gauge)));
-    return context->backend->clear(context, gauges->data, gauges->bytes);
+static gw_status reserve_groups(gw_context *context, gw_type3_state *state) {
+    const gw_job *job = &state->choice.outer.job;
+    const size_t group_bytes = (size_t)job->group * gw_complex_bytes(job->precision);
+    GW_TRY(gw_buffer_reserve(context, &state->grids, group_bytes * (size_t)gw_product(job->cells)));
+    GW_TRY(gw_buffer_reserve(context, &state->products,
+                             group_bytes * (size_t)product_length(&state->shape)));
+    GW_TRY(gw_buffer_reserve(context, &state->gauges, (size_t)job->group * sizeof(gw_gauge)));
+    return gw_clear(context, state->gauges.data, state->gauges.bytes);
 }
 
-static gw_status set_points(gw_plan *plan, gw_cloud *points, gw_cloud *frequencies) {
-    const geometry shape = geometry_of(plan, points, frequencies);
+gw_status gw_type3_prepare(gw_context *context, const gw_problem *problem, const gw_cloud *points,
+                           const gw_cloud *frequencies, gw_budget budget, gw_pipeline *inner,
+                           gw_type3_state **state) {
+    const geometry shape = geometry_of(problem, points, frequencies);
+    gw_type3_request request = request_for(problem, &shape, points, frequencies);
+    request.afresh = gw_chooses_afresh(context, problem);
     gw_type3_choice choice;
     double spacings[3];
-    GW_TRY(choose(plan, &shape, points, frequencies, &choice));
+    GW_TRY(choose(context, request, budget, *state ? &(*state)->choice : NULL, &choice));
     GW_TRY(find_spacings(&shape, &choice, spacings));
-    if (!plan->type3)
-        plan->type3 = calloc(1, sizeof *plan->type3);
-    gw_type3_state *state = plan->type3;
-    if (!state)
-        return GW_FAIL(GW_ERROR_MEMORY, "out of host memory");
-    state->choice = choice;
-    gw_plan_record(plan, &choice.inner, &shape.axes);
-    plan->chosen.error = choice.error;
-
-    GW_TRY(prepare_stages(plan, &shape, spacings, *points, *frequencies));
-    GW_TRY(prepare_factors(plan, &shape, spacings, &points->points, &frequencies->points));
-    const size_t group_bytes = (size_t)choice.inner.job.group * gw_complex_bytes(plan->precision);
-    GW_TRY(gw_buffer_reserve(plan->hold.context, &state->grids,
-                             group_bytes * (size_t)gw_product(choice.outer.job.cells)));
-    GW_TRY(reserve_gauges(plan->hold.context, &state->gauges, choice.inner.job.group));
-    return gw_buffer_reserve(plan->hold.context, &state->products,
-                             group_bytes * (size_t)product_length(plan, &shape));
+    if (!*state && !(*state = calloc(1, sizeof **state)))
+        return GW_OUT_OF_HOST_MEMORY;
+    gw_type3_state *self = *state;
+    self->problem = problem;
+    self->shape = shape;
+    self->choice = choice;
+    GW_TRY(prepare_pipelines(context, self, inner, spacings, *points, *frequencies));
+    GW_TRY(prepare_factors(context, self, spacings, &points->points, &frequencies->points));
+    return reserve_groups(context, self);
 }
 
-/* The factors are made for the plan's sign, so the adjoint takes their conjugates. Its first step
- * amplifies its input, which is therefore gauged. */
-static gw_status multiply(gw_plan *plan, int sign, const gw_buffer *factors, int64_t count,
-                          int64_t length, const void *input, void *output) {
-    const bool amplifies = factors == &plan->type3->frequency_factors && input != output;
-    const gw_multiplication product = {.precision = plan->precision,
+/* The factors are made for the problem's sign, so the adjoint takes their conjugates. Its first
+ * step amplifies its input, which is therefore gauged. */
+static gw_status multiply(gw_context *context, const gw_type3_state *state, bool adjoint,
+                          const gw_buffer *factors, int64_t count, const void *input,
+                          void *output) {
+    const bool at_points = factors == &state->point_factors;
+    const int64_t length = at_points ? state->shape.point_count : state->shape.frequency_count;
+    const gw_multiplication product = {.precision = state->problem->precision,
                                        .count = count,
                                        .length = length,
                                        .scale = 1,
                                        .factors = factors->data,
-                                       .conjugate = sign != plan->options.sign,
+                                       .conjugate = adjoint,
                                        .input = input,
                                        .input_stride = length,
                                        .output = output,
-                                       .gauges = amplifies ? plan->type3->gauges.data : NULL};
-    return plan->hold.context->backend->multiply(plan->hold.context, &product);
+                                       .gauges = adjoint && !at_points ? state->gauges.data : NULL};
+    return gw_multiply(context, &product);
 }
 
-static gw_status from_points(gw_plan *plan, int sign, int64_t count, const void *input,
-                             void *output) {
-    gw_context *context = plan->hold.context;
-    gw_type3_state *state = plan->type3;
-    if (state->point_factors.data) {
-        GW_TRY(multiply(plan, sign, &state->point_factors, count, plan->point_count, input,
-                        state->products.data));
-        input = state->products.data;
+gw_status gw_type3_from_points(gw_context *context, gw_type3_state *state, gw_pipeline *inner,
+                               int64_t count, const void *input, void *output) {
+    const int sign = state->problem->options.sign;
+    void *products = state->products.data, *grids = state->grids.data;
+    if (state->shape.shifted) {
+        GW_TRY(multiply(context, state, false, &state->point_factors, count, input, products));
+        input = products;
     }
-    GW_TRY(gw_stage_to_modes(context, &state->outer, sign, count, input, state->grids.data));
-    GW_TRY(gw_stage_to_points(context, &plan->stage, sign, count, state->grids.data, output));
-    return multiply(plan, sign, &state->frequency_factors, count, plan->mode_count, output, output);
+    GW_TRY(gw_pipeline_to_modes(context, &state->outer, sign, count, input, grids));
+    GW_TRY(gw_pipeline_to_points(context, inner, sign, count, grids, NULL, output));
+    return multiply(context, state, false, &state->frequency_factors, count, output, output);
 }
 
-static gw_status to_points(gw_plan *plan, int sign, int64_t count, const void *input,
-                           void *output) {
-    gw_context *context = plan->hold.context;
-    gw_type3_state *state = plan->type3;
-    void *products = state->products.data;
-    GW_TRY(
-        multiply(plan, sign, &state->frequency_factors, count, plan->mode_count, input, products));
-    GW_TRY(gw_stage_to_modes(context, &plan->stage, sign, count, products, state->grids.data));
-    gw_stage gauged = state->outer;
-    gauged.grid.gauges = state->gauges.data;
-    GW_TRY(gw_stage_to_points(context, &gauged, sign, count, state->grids.data, output));
-    return state->point_factors.data ? multiply(plan, sign, &state->point_factors, count,
-                                                plan->point_count, output, output)
-                                     : GW_OK;
+gw_status gw_type3_to_points(gw_context *context, gw_type3_state *state, gw_pipeline *inner,
+                             int64_t count, const void *input, void *output) {
+    const int sign = -state->problem->options.sign;
+    void *products = state->products.data, *grids = state->grids.data;
+    GW_TRY(multiply(context, state, true, &state->frequency_factors, count, input, products));
+    GW_TRY(gw_pipeline_to_modes(context, inner, sign, count, products, grids));
+    GW_TRY(gw_pipeline_to_points(context, &state->outer, sign, count, grids, state->gauges.data,
+                                 output));
+    if (!state->shape.shifted)
+        return GW_OK;
+    return multiply(context, state, true, &state->point_factors, count, output, output);
 }
 
-static void release(gw_plan *plan) {
-    gw_context *context = plan->hold.context;
-    gw_type3_state *state = plan->type3;
+void gw_type3_destroy(gw_context *context, gw_type3_state *state) {
     if (!state)
         return;
-    gw_stage_release(context, &plan->stage);
-    gw_stage_release(context, &state->outer);
+    gw_pipeline_release(context, &state->outer);
     gw_buffer_release(context, &state->point_factors);
     gw_buffer_release(context, &state->frequency_factors);
     gw_buffer_release(context, &state->grids);
     gw_buffer_release(context, &state->products);
     gw_buffer_release(context, &state->gauges);
     free(state);
-    plan->type3 = NULL;
 }
 
-static gw_status check(const gw_plan *plan, double *least_error) {
-    if (plan->options.spread_only)
+gw_axes gw_type3_axes(const gw_type3_state *state) {
+    return state->shape.axes;
+}
+
+double gw_type3_error(const gw_type3_state *state) {
+    return state->choice.error;
+}
+
+gw_status gw_type3_check(const gw_problem *problem, double *least_error) {
+    if (problem->options.spread_only)
         return GW_FAIL(GW_ERROR_ARGUMENT, "spread_only is for types 1 and 2");
-    *least_error = gw_type3_least_error(plan->precision, plan->dim, plan->options.oversampling);
+    *least_error =
+        gw_type3_least_error(problem->precision, problem->dim, problem->options.oversampling);
     return GW_OK;
 }
-
-const gw_method gw_type3_method = {check, set_points, from_points, to_points, release};

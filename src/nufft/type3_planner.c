@@ -1,15 +1,16 @@
-/* The outer grid's size sets the inner stage's modes, so a wider outer window pays for itself twice
- * over. Each outer width is tried at its least oversampling, with the best inner stage for it. */
+/* The outer grid's size sets the inner pipeline's modes, so a wider outer window pays for itself
+ * twice over. Each outer width is tried at its least oversampling, with the best inner pipeline for
+ * it. */
 #include "nufft/type3_planner.h"
 
-/* The outermost points and frequencies lie at the very edge of a window's band. A stage is planned
- * as if one in so many did, or else one in two. */
+/* The outermost points and frequencies lie at the very edge of a window's band. A pipeline is
+ * planned as if one in so many did, or else one in two. */
 static const double EDGE_SHARE = 32;
 
 /* Keeps the outermost points this many cells from wrapping, against rounding. */
 static const double CLEARANCE = 0.125;
 
-/* A little more outer oversampling amplifies the inner stage's rounding much less. */
+/* A little more outer oversampling amplifies the inner pipeline's rounding much less. */
 static const double OVERSAMPLING_STEP = 1.12;
 
 typedef struct search {
@@ -51,7 +52,7 @@ static double outer_error_at(const void *state, int width, double oversampling) 
     return outer_error(request, width, &band, &gain);
 }
 
-/* Part of each stage's rounding may be a bias, as on tensor cores, and biases add in step. */
+/* Part of each pipeline's rounding may be a bias, as on tensor cores, and biases add in step. */
 static double least_error(const gw_type3_request *request) {
     const double bias = gw_rounding_bound(request->precision, (gw_gain){0}, 0);
     return sqrt(2) * hypot(bias, gw_least_of(outer_error_at, request, request->precision,
@@ -64,6 +65,14 @@ double gw_type3_least_error(gw_precision precision, int dim, double oversampling
     return least_error(&request);
 }
 
+/* The cost takes in the arrays around it. */
+static void price_outer(const search *state, gw_choice *outer) {
+    const gw_type3_request *request = state->request;
+    const double each = gw_grid_bytes(&outer->job) + request->bytes_per_transform;
+    gw_price(state->context, outer);
+    outer->cost.bytes += request->fixed_bytes + (double)outer->job.group * each;
+}
+
 /* The grid is rounded up to whole cells, and the slack goes to the oversampling. Gives the gain. */
 static gw_gain size_outer(const search *state, int width, double oversampling,
                           gw_type3_choice *choice) {
@@ -72,19 +81,18 @@ static gw_gain size_outer(const search *state, int width, double oversampling,
     *job = (gw_job){.precision = request->precision,
                     .dim = request->dim,
                     .width = width,
-                    .modes = {1, 1, 1},
                     .cells = {1, 1, 1},
                     .points = request->points,
+                    .items = 1,
                     .group = 1,
                     .occupancy = 1,
                     .scattered = request->scattered_points,
                     .spreads = true,
-                    .spread_only = true,
-                    .gauged = true};
+                    .spread_only = true};
     gw_passband band = outer_band(request, oversampling);
     for (int axis = 0; axis < request->dim; axis++) {
         const double reach = request->reach[axis], half = half_cells(reach, width, oversampling);
-        job->modes[axis] = job->cells[axis] = 2 * (int64_t)half;
+        job->cells[axis] = 2 * (int64_t)half;
         const double most = reach > 0 ? (half - width / 2.0 - CLEARANCE) * GW_PI / reach : INFINITY;
         choice->ratio[axis] = band.ratio[axis] = fmin(most, GW_MAX_OVERSAMPLING);
     }
@@ -93,32 +101,27 @@ static gw_gain size_outer(const search *state, int width, double oversampling,
     choice->outer.oversampling = gw_passband_oversampling(&band);
     choice->outer.error = outer_error(request, width, &band, &gain);
     job->chain = gw_longest_chain(job->precision, gain.mean, state->target / sqrt(2));
+    price_outer(state, &choice->outer);
     return gain;
-}
-
-/* Of the outer stage and the arrays around it. */
-static gw_cost outer_cost(const search *state, const gw_job *job) {
-    const gw_type3_request *request = state->request;
-    const double grid = gw_grid_bytes(job);
-    gw_cost cost = state->context->backend->estimate(state->context, job);
-    cost.bytes += request->fixed_bytes + (double)job->group * (grid + request->bytes_per_transform);
-    return cost;
 }
 
 static gw_request inner_request(const search *state, const gw_type3_choice *choice, gw_gain gain) {
     const gw_type3_request *request = state->request;
     const double left = state->target * state->target - choice->outer.error * choice->outer.error;
+    const int64_t *cells = choice->outer.job.cells;
     gw_request inner = {
         .job = choice->outer.job,
+        .modes = {cells[0], cells[1], cells[2]},
+        .sparse_modes = true,
         .target = sqrt(fmax(left, state->target * state->target / 2)),
         .oversampling = request->oversampling,
         .batch = state->batch,
-        .bytes = request->bytes - outer_cost(state, &choice->outer.job).bytes,
+        .bytes = request->bytes - choice->outer.cost.bytes,
         .edge_share = edge_share(request->points_at_ends, request->points),
         .later_gain = gain,
         .most_gain = request->most_gain,
+        .afresh = request->afresh,
     };
-    inner.job.sparse_modes = true;
     inner.job.points = request->frequencies;
     inner.job.scattered = request->scattered_frequencies;
     inner.job.spreads = inner.job.spread_only = false;
@@ -133,11 +136,11 @@ static gw_type3_choice evaluate(const search *state, int width, double oversampl
     const gw_request inner = inner_request(state, &choice, gain);
     const gw_choice *previous = state->previous_inner;
     gw_choose(state->context, &inner,
-              previous && gw_same_counts(previous->job.modes, inner.job.modes) ? previous : NULL,
+              previous && gw_same_counts(previous->modes, inner.modes) ? previous : NULL,
               &choice.inner);
 
     choice.outer.job.group = choice.inner.job.group;
-    choice.outer.cost = outer_cost(state, &choice.outer.job);
+    price_outer(state, &choice.outer);
     choice.error = hypot(choice.outer.error, choice.inner.error);
     choice.cost = (gw_cost){choice.outer.cost.seconds + choice.inner.cost.seconds,
                             choice.outer.cost.bytes + choice.inner.cost.bytes};
@@ -182,7 +185,7 @@ static void search_open(search *state) {
     }
 }
 
-/* A wide outer window amplifies the inner stage's errors, so the widest need not be the best. */
+/* A wide outer window amplifies the inner pipeline's errors, so the widest need not be the best. */
 static void search_at(search *state, double oversampling) {
     const gw_type3_request *request = state->request;
     for (int width = GW_MIN_WIDTH;
@@ -205,6 +208,10 @@ static void search_all(search *state) {
 static bool stays(const search *state, const gw_type3_choice *previous, gw_type3_choice *choice) {
     *choice = evaluate(state, previous->outer.job.width, previous->searched.oversampling);
     choice->searched = previous->searched;
+    if (state->request->afresh &&
+        (choice->cost.seconds != previous->cost.seconds || choice->error != previous->error ||
+         state->target != previous->searched.target))
+        return false;
     return meets_target(state, choice) && choice->cost.bytes <= state->request->bytes &&
            gw_alike(choice->cost.seconds, previous->searched.seconds) &&
            gw_alike(state->target, previous->searched.target);

@@ -1,4 +1,4 @@
-/* Chooses both stages of a type 3 together. The outer one spreads the points onto a grid fine
+/* Chooses both pipelines of a type 3 together. The outer one spreads the points onto a grid fine
  * enough for the frequencies; the inner one is a type 2 from that grid to the frequencies. */
 #ifndef GW_NUFFT_TYPE3_PLANNER_H
 #define GW_NUFFT_TYPE3_PLANNER_H
@@ -14,11 +14,12 @@ typedef struct gw_type3_request {
     bool points_at_ends, frequencies_at_ends; /* most of them, on some axis */
     double places; /* the fewer distinct ones of either set, as gw_cloud_places gives them */
     double tolerance;
-    double oversampling; /* of both stages; 0 leaves it open */
+    double oversampling; /* of both pipelines; 0 leaves it open */
     int64_t batch;
     double bytes;               /* the most that the plan may hold */
-    double fixed_bytes;         /* held beside the stages and their grids */
+    double fixed_bytes;         /* held beside the pipelines and their grids */
     double bytes_per_transform; /* likewise, for each of a group */
+    bool afresh;                /* as in gw_request */
     double most_gain;           /* as in gw_request; gw_type3_choose fills it in */
 } gw_type3_request;
 

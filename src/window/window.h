@@ -20,7 +20,7 @@ enum {
 /* The least degree at which the fit adds next to nothing to the window's own error. */
 #define GW_WINDOW_DEGREE(width) ((width) - ((width) >= 8) - ((width) >= 11))
 
-/* A point at `offset` in [-1, 1] (see backend/fold.h) gives the i-th cell that it touches the
+/* A point at `offset` in [-1, 1] (see base/fold.h) gives the i-th cell that it touches the
  * weight sum_d coefficients[d][i] offset^d. Cell width - 1 - i has the same polynomial in -offset,
  * so the even and odd parts of one serve both. Entries past the width and the degree are zero. */
 typedef struct gw_window {

@@ -3,7 +3,7 @@
  * a copy of the back end's table. */
 #include "faults.h"
 
-#include "backend/hold.h"
+#include "device/object.h"
 
 #include <errno.h>
 #include <link.h>
@@ -125,7 +125,7 @@ static void release_on_gpu(gw_context *context, void *array) {
 
 void faults_watch(void *plan) {
     static gw_backend watched;
-    gw_context *context = ((gw_hold *)plan)->context;
+    gw_context *context = ((gw_object *)plan)->context;
     if (context->device == GW_DEVICE_CPU)
         return;
     gpu = context->backend;
@@ -140,6 +140,7 @@ bool faults_struck(void) {
 }
 
 int faults_end(void) {
+    gw_clear_cache();
     ranges = 0;
     int count = 0;
     for (int i = 0; i < MOST_HELD; i++)

@@ -19,7 +19,8 @@
   (oversampling :double)
   (spread-scale :double)
   (monitor :pointer)
-  (monitor-state :pointer))
+  (monitor-state :pointer)
+  (cached :int64))
 
 (cffi:defcstruct points
   (count :int64)

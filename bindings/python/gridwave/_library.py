@@ -64,6 +64,7 @@ class gw_options(Sized):
         ("spread_scale", c_double),
         ("monitor", Monitor),
         ("monitor_state", py_object),
+        ("cached", c_int64),
     )
 
 

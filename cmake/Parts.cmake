@@ -1,0 +1,47 @@
+# gridwave_part adds the files of one folder of src to the library:
+#
+#   FILES         are compiled once;
+#   CPU_KERNELS   once for each precision and instruction set (device/cpu/context.h);
+#   GPU           go into the CUDA module, if there is one.
+#
+# All but an APPLICATION are also part of the engine.
+set(isas baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND isas avx2 avx512)
+endif()
+set(avx2_flags -mavx2 -mfma)
+set(avx512_flags ${avx2_flags} -mavx512f -mavx512dq -mavx512vl -mavx512bw
+                 -mprefer-vector-width=512)
+set(single_bytes 4)
+set(double_bytes 8)
+
+function(gridwave_objects name is_application)
+    add_library(${name} OBJECT ${ARGN})
+    target_link_libraries(${name} PRIVATE gridwave_internal gridwave_fftw)
+    target_sources(gridwave PRIVATE $<TARGET_OBJECTS:${name}>)
+    if(NOT is_application)
+        target_sources(gridwave_engine PRIVATE $<TARGET_OBJECTS:${name}>)
+    endif()
+endfunction()
+
+function(gridwave_part part)
+    cmake_parse_arguments(PARSE_ARGV 1 arg APPLICATION "" "FILES;CPU_KERNELS;GPU")
+    gridwave_objects(gridwave_${part} ${arg_APPLICATION} ${arg_FILES})
+    if(arg_GPU AND TARGET gridwave-cuda)
+        target_sources(gridwave-cuda PRIVATE ${arg_GPU})
+    endif()
+    if(NOT arg_CPU_KERNELS)
+        return()
+    endif()
+    foreach(isa IN LISTS isas)
+        foreach(precision single double)
+            set(variant gridwave_${part}_${precision}_${isa})
+            gridwave_objects(${variant} ${arg_APPLICATION} ${arg_CPU_KERNELS})
+            target_compile_definitions(${variant} PRIVATE
+                GW_VARIANT=${precision}_${isa} GW_REAL_BYTES=${${precision}_bytes})
+            # None of these changes how NaN and infinity behave.
+            target_compile_options(${variant} PRIVATE
+                ${${isa}_flags} -ffp-contract=fast -fno-math-errno -fno-trapping-math)
+        endforeach()
+    endforeach()
+endfunction()

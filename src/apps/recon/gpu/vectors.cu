@@ -1,0 +1,137 @@
+/* Products of arrays with weights, maps and kernels. A thread takes one element through all of a
+ * group's arrays, so what they share is read once. */
+#include "apps/recon/gpu/launch.h"
+#include "device/gpu/common.cuh"
+
+/* The arrays of a group that a thread has in flight at once. */
+constexpr int in_flight = 4;
+
+/* Coils that are summed in the arrays' precision before going into doubles. Like terms round the
+ * same way, so a longer run would lose more than the transform does. */
+constexpr int coil_run = 16;
+
+__global__ void map_reals(const __grid_constant__ gw_real_map map) {
+    if (thread_index() < map.length)
+        gw_real_map_at(&map, thread_index());
+}
+
+/* The cell at a place in a packed array. */
+struct Cell {
+    int64_t at[3];
+
+    GW_DEVICE Cell(const int64_t (&cells)[3], int64_t packed) {
+        /* Division is several times quicker in 32 bits. */
+        if (gw_product(cells) <= UINT32_MAX)
+            split<uint32_t>(cells, packed);
+        else
+            split<uint64_t>(cells, packed);
+    }
+
+    template <class Index>
+    GW_DEVICE void split(const int64_t (&cells)[3], Index packed) {
+        const Index row = packed / Index(cells[0]), plane = row / Index(cells[1]);
+        at[0] = packed - row * Index(cells[0]);
+        at[1] = row - plane * Index(cells[1]);
+        at[2] = plane;
+    }
+
+    GW_DEVICE int64_t in(const gw_grid &grid) const {
+        return at[0] + at[1] * grid.stride[1] + at[2] * grid.stride[2];
+    }
+};
+
+template <class Real>
+__global__ void weigh(const __grid_constant__ gw_weighing work) {
+    using Value = Complex<Real>;
+    const int64_t packed = thread_index();
+    if (packed >= gw_product(work.cells))
+        return;
+    const int64_t offset = Cell(work.cells, packed).in(work.input);
+    const int64_t stride = work.input.batch_stride;
+    const Value *input = static_cast<const Value *>(work.input.data) + offset;
+    Value *output = static_cast<Value *>(work.output) + offset;
+    const Real stored = __ldg(static_cast<const Real *>(work.factors) + packed);
+    const bool drops = work.drops && stored == 0;
+    for (int64_t first = 0; first < work.count; first += in_flight) {
+        Value values[in_flight];
+        GW_UNROLL
+        for (int i = 0; i < in_flight; i++)
+            if (first + i < work.count)
+                values[i] = input[(first + i) * stride];
+        const Real factor = work.squared ? stored * stored : stored;
+        GW_UNROLL
+        for (int i = 0; i < in_flight; i++)
+            if (first + i < work.count)
+                output[(first + i) * stride] = drops ? Value{} : scaled(values[i], factor);
+    }
+}
+
+template <class Real>
+__global__ void combine(const __grid_constant__ gw_combination work) {
+    using Value = Complex<Real>;
+    const int64_t pixel = thread_index();
+    if (pixel >= work.length)
+        return;
+    const Value *maps = static_cast<const Value *>(work.maps) + pixel;
+    const Value *views = static_cast<const Value *>(work.views) + pixel;
+    Value *image = static_cast<Value *>(work.image) + pixel;
+    const Value held = work.adds ? *image : Value{};
+    double re = held.x, im = held.y;
+    for (int64_t first = 0; first < work.count; first += coil_run) {
+        const int64_t end = gw_min(first + coil_run, work.count);
+        Value sum = {};
+#pragma unroll in_flight
+        for (int64_t coil = first; coil < end; coil++) {
+            const int64_t offset = coil * work.length;
+            add_scaled(sum, times(__ldg(views + offset), conjugated(__ldg(maps + offset))),
+                       Real(1));
+        }
+        re += sum.x;
+        im += sum.y;
+    }
+    *image = Value{Real(re), Real(im)};
+}
+
+template <class Real>
+__global__ void add_to_kernel(const __grid_constant__ gw_kernel_term term) {
+    const int64_t packed = thread_index();
+    if (packed >= gw_product(term.cells))
+        return;
+    const Cell cell(term.cells, packed);
+    const Complex<Real> value = static_cast<Complex<Real> *>(term.grid.data)[cell.in(term.grid)];
+    double turns = 0, sine, cosine;
+    GW_UNROLL
+    for (int axis = 0; axis < 3; axis++)
+        turns += gw_kernel_turns(&term, axis, cell.at[axis]);
+    sincospi(2 * turns, &sine, &cosine);
+    static_cast<Real *>(term.kernel)[packed] += term.scale * (value.x * cosine - value.y * sine);
+}
+
+cudaError_t gw_launch_real_map(cudaStream_t stream, const gw_real_map *map) {
+    map_reals<<<blocks_for(map->length), block_size, 0, stream>>>(*map);
+    return cudaGetLastError();
+}
+
+cudaError_t gw_launch_weighing(cudaStream_t stream, const gw_weighing *weighing) {
+    const unsigned blocks = blocks_for(gw_product(weighing->cells));
+    return with_real(weighing->precision, [&](auto real) {
+        weigh<decltype(real)><<<blocks, block_size, 0, stream>>>(*weighing);
+        return cudaGetLastError();
+    });
+}
+
+cudaError_t gw_launch_combination(cudaStream_t stream, const gw_combination *combination) {
+    const unsigned blocks = blocks_for(combination->length);
+    return with_real(combination->precision, [&](auto real) {
+        combine<decltype(real)><<<blocks, block_size, 0, stream>>>(*combination);
+        return cudaGetLastError();
+    });
+}
+
+cudaError_t gw_launch_kernel_term(cudaStream_t stream, const gw_kernel_term *term) {
+    const unsigned blocks = blocks_for(gw_product(term->cells));
+    return with_real(term->precision, [&](auto real) {
+        add_to_kernel<decltype(real)><<<blocks, block_size, 0, stream>>>(*term);
+        return cudaGetLastError();
+    });
+}

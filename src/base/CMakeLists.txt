@@ -1,0 +1,2 @@
+gridwave_part(base
+    FILES pool.c probe.c status.c versioned.c)

@@ -1,6 +1,0 @@
-/* The pencil kernels in single precision. The two precisions compile side by side. */
-#include "cuda/kernels/pencil.cuh"
-
-cudaError_t gw_launch_pencils_single(cudaStream_t stream, const gw_gridding *work, bool spreads) {
-    return launch_pencils<float>(stream, *work, spreads);
-}

@@ -1,0 +1,144 @@
+/* The CPU's table of device/device.h. */
+#include "base/pool.h"
+#include "device/cpu/cache_lines.h"
+#include "device/cpu/vectors.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    HUGE_PAGE_BYTES = 2 << 20,
+    GROUP_BYTES = 16 << 20, /* a group of grids stays in the level-3 cache */
+    PIECE_BYTES = 256 << 10 /* of a copy or a clear, for one task */
+};
+
+static const double seconds_per_byte = 5e-11;
+
+static size_t page_bytes(int pages) {
+    return (size_t)sysconf(pages) * (size_t)sysconf(_SC_PAGESIZE);
+}
+
+static gw_status open_cpu(const gw_options *options, gw_context **context) {
+    (void)options;
+    gw_isa isa;
+    GW_TRY(gw_probe_isa(&isa));
+    gw_cpu_context *cpu = calloc(1, sizeof *cpu);
+    if (!cpu)
+        return GW_OUT_OF_HOST_MEMORY;
+    cpu->base.device = GW_DEVICE_CPU;
+    cpu->base.capacity = page_bytes(_SC_PHYS_PAGES);
+    cpu->isa = isa;
+    *context = &cpu->base;
+    return GW_OK;
+}
+
+static void close_cpu(gw_context *context) {
+    free(context);
+}
+
+static bool may_resume(const gw_context *context, const gw_options *options) {
+    (void)options;
+    gw_isa isa;
+    return gw_probe_isa(&isa) == GW_OK && isa == gw_cpu_isa(context);
+}
+
+/* The CPU is always current, and its work is complete when an operation returns. */
+static gw_status succeed(gw_context *context) {
+    (void)context;
+    return GW_OK;
+}
+
+static void leave(gw_context *context) {
+    (void)context;
+}
+
+static gw_status describe(gw_context *context, gw_device_info *info) {
+    info->processors = gw_available_threads();
+    info->total_bytes = page_bytes(_SC_PHYS_PAGES);
+    info->free_bytes = page_bytes(_SC_AVPHYS_PAGES);
+    snprintf(info->name, sizeof info->name, "CPU (%s)", gw_isa_name(gw_cpu_isa(context)));
+    return GW_OK;
+}
+
+static gw_status locate(gw_context *context, const void *array, size_t alignment, const char *name,
+                        bool *resident) {
+    (void)context;
+    if (alignment > 0 && (uintptr_t)array % alignment != 0)
+        return GW_FAIL(GW_ERROR_ARGUMENT, "%s is not aligned to %zu bytes", name, alignment);
+    *resident = true;
+    return GW_OK;
+}
+
+/* Grids and sorted points are walked with long strides, which on small pages would miss the TLB at
+ * every step. */
+static gw_status allocate(gw_context *context, size_t bytes, void **array) {
+    (void)context;
+    const bool huge = bytes >= HUGE_PAGE_BYTES;
+    if (posix_memalign(array, huge ? HUGE_PAGE_BYTES : GW_LINE_BYTES, bytes) != 0)
+        return GW_FAIL(GW_ERROR_MEMORY, "out of host memory: cannot allocate %s",
+                       gw_amount_of((double)bytes).text);
+    if (huge)
+        madvise(*array, bytes - bytes % HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    return GW_OK;
+}
+
+static void release(gw_context *context, void *array) {
+    (void)context;
+    free(array);
+}
+
+static int64_t best_group(const gw_context *context, double grid_bytes, double spare_bytes,
+                          int64_t batch) {
+    const double wanted = fmax(context->threads, 1 + spare_bytes / grid_bytes);
+    return (int64_t)fmax(1, fmin(fmin(wanted, GROUP_BYTES / grid_bytes), (double)batch));
+}
+
+typedef struct transfer {
+    char *to;
+    const char *from; /* null for zeros */
+    int64_t bytes;
+} transfer;
+
+static void transfer_piece(void *state, int64_t piece, int worker) {
+    (void)worker;
+    const transfer *whole = state;
+    const int64_t first = piece * PIECE_BYTES;
+    const size_t bytes = (size_t)gw_min(PIECE_BYTES, whole->bytes - first);
+    if (whole->from)
+        memcpy(whole->to + first, whole->from + first, bytes);
+    else
+        memset(whole->to + first, 0, bytes);
+}
+
+static gw_status copy(gw_context *context, void *to, const void *from, size_t bytes) {
+    transfer whole = {to, from, (int64_t)bytes};
+    return gw_parallel_watched(&context->watch,
+                               gw_cpu_threads_for(context, seconds_per_byte * (double)bytes),
+                               gw_divide_up(whole.bytes, PIECE_BYTES), transfer_piece, &whole);
+}
+
+static gw_status clear(gw_context *context, void *array, size_t bytes) {
+    return copy(context, array, NULL, bytes);
+}
+
+const gw_backend gw_cpu_backend = {
+    .open = open_cpu,
+    .close = close_cpu,
+    .may_resume = may_resume,
+    .enter = succeed,
+    .leave = leave,
+    .describe = describe,
+    .locate = locate,
+    .allocate = allocate,
+    .release = release,
+    .best_group = best_group,
+    .copy = copy,
+    .clear = clear,
+    .synchronize = succeed,
+    .survey = gw_cpu_survey,
+    .make_factors = gw_cpu_make_factors,
+    .multiply = gw_cpu_multiply,
+};

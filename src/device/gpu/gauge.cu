@@ -1,0 +1,99 @@
+/* Finds the factors of device/gauge.h. A launch costs a small transform as much as a pass over its
+ * data, so the one that precedes spreading also clears the grid. */
+#include "device/gpu/common.cuh"
+
+constexpr int values_per_thread = 4; /* at a time, so that several loads are in flight */
+constexpr int zeros_per_thread = 8;
+
+/* Enough blocks to use all the bandwidth of a large GPU, and few enough to count in 16 bits. */
+constexpr int most_searchers = 1024;
+
+/* The fields of a gauge's tally count the blocks that are done, and those that saw each kind. */
+constexpr unsigned long long one_done = 1, one_ordinary = 1 << 16, one_huge = 1ULL << 32;
+
+/* The `searchers` blocks of a transform take its values in turns. */
+template <class Real>
+GW_DEVICE unsigned long long search(const gw_gauging &work, uint32_t transform, uint32_t searcher,
+                                    uint32_t searchers) {
+    const Real least = power_of_two<Real>(-gw_ordinary_range(precision_of<Real>));
+    const Real most = power_of_two<Real>(gw_ordinary_range(precision_of<Real>));
+    const int64_t start = work.starts ? work.starts[transform] : transform * work.length;
+    const int64_t end = !work.starts                 ? start + work.length
+                        : transform + 1 < work.count ? work.starts[transform + 1]
+                                                     : work.end;
+    const int64_t span = values_per_thread * blockDim.x;
+    Real largest = 0;
+    for (int64_t first = start + searcher * span; first < end; first += searchers * span) {
+        GW_UNROLL
+        for (int i = 0; i < values_per_thread; i++) {
+            const auto value = __ldg(static_cast<const Complex<Real> *>(work.input) +
+                                     gw_min(first + i * blockDim.x + threadIdx.x, end - 1));
+            largest = fmax(largest, fmax(fabs(value.x), fabs(value.y)));
+        }
+        if (!work.may_overflow && __syncthreads_or(largest >= least))
+            break;
+    }
+    return one_done + (__syncthreads_or(largest >= least) ? one_ordinary : 0) +
+           (work.may_overflow && __syncthreads_or(largest > most) ? one_huge : 0);
+}
+
+template <class Real>
+GW_DEVICE void clear(const gw_gauging &work, int64_t block) {
+    GW_UNROLL
+    for (int i = 0; i < zeros_per_thread; i++) {
+        const int64_t index = (block * zeros_per_thread + i) * blockDim.x + threadIdx.x;
+        if (index < work.zero_count)
+            static_cast<Complex<Real> *>(work.zeros)[index] = {};
+    }
+}
+
+/* The first blocks search, and the rest clear. A transform's last searcher gives the verdict. */
+template <class Real>
+__global__ void gauge(const __grid_constant__ gw_gauging work, uint32_t searchers) {
+    const uint32_t transform = blockIdx.x / searchers;
+    if (transform >= work.count)
+        return clear<Real>(work, blockIdx.x - work.count * searchers);
+    unsigned long long tally = search<Real>(work, transform, blockIdx.x % searchers, searchers);
+    if (threadIdx.x > 0)
+        return;
+    gw_gauge &result = work.gauges[transform];
+    if (searchers > 1)
+        tally += atomicAdd(&result.tally, tally);
+    if (tally % one_ordinary == searchers)
+        result = {gw_gauge_exponent(precision_of<Real>, tally >= one_huge, tally >= one_ordinary),
+                  0};
+}
+
+cudaError_t gw_launch_gauge(cudaStream_t stream, const gw_gauging *work) {
+    const int threads = work->count > most_searchers && work->length <= 512 ? 64 : block_size;
+    /* A search that can end early nearly always does at once, and wants few blocks. */
+    const int64_t turns = work->may_overflow ? 2 : 64;
+    const int64_t searchers = gw_max(1, gw_min(work->length / (turns * values_per_thread * threads),
+                                               most_searchers / gw_max(work->count, 1)));
+    const unsigned blocks =
+        work->count * searchers + gw_divide_up(work->zero_count, zeros_per_thread * threads);
+    return with_real(work->precision, [&](auto real) {
+        gauge<decltype(real)><<<blocks, threads, 0, stream>>>(*work, searchers);
+        return cudaGetLastError();
+    });
+}
+
+template <class Real>
+__global__ void unscale(const gw_gauge *gauges, int64_t length, Complex<Real> *values) {
+    const Real inverse = power_of_two<Real>(-exponent_of(gauges, blockIdx.y));
+    values += blockIdx.y * length;
+    for (int64_t i = thread_index(); inverse != 1 && i < length; i += gridDim.x * block_size)
+        values[i] = scaled(values[i], inverse);
+}
+
+cudaError_t gw_launch_unscale(cudaStream_t stream, gw_precision precision, const gw_gauge *gauges,
+                              int64_t count, int64_t length, void *values) {
+    const dim3 blocks(gw_min(gw_divide_up(length, block_size), gw_divide_up(most_searchers, count)),
+                      count);
+    return with_real(precision, [&](auto real) {
+        using Real = decltype(real);
+        unscale<Real><<<blocks, block_size, 0, stream>>>(gauges, length,
+                                                         static_cast<Complex<Real> *>(values));
+        return cudaGetLastError();
+    });
+}

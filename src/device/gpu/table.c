@@ -1,0 +1,165 @@
+/* The module's entry point and its table of device/device.h: opening a GPU, and making it current
+ * for the length of a call. All work goes to the GPU's primary context, which is the one that
+ * MATLAB, CuPy, PyTorch and the CUDA runtime share. */
+#include "device/gpu/capture.h"
+#include "device/gpu/launch.h"
+#include "device/gpu/operations.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool survives(const gw_witness *witness) {
+    return witness->array && gw_driver_allocation(witness->array) == witness->number;
+}
+
+/* All contexts on a GPU share one. */
+static cudaError_t find_witness(int ordinal, gw_witness *witness) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static gw_witness witnesses[GW_CUDA_MAX_GPUS];
+    cudaError_t error = cudaSuccess;
+    pthread_mutex_lock(&lock);
+    gw_witness *shared = &witnesses[ordinal];
+    if (!survives(shared)) {
+        *shared = (gw_witness){NULL, 0};
+        error = cudaMalloc(&shared->array, 1);
+        shared->number = gw_driver_allocation(shared->array);
+    }
+    *witness = *shared;
+    pthread_mutex_unlock(&lock);
+    return error;
+}
+
+static gw_status start_gpu(gw_cuda_context *cuda) {
+    int compiled_for = 0;
+    cudaError_t error = cudaSetDevice(cuda->ordinal);
+    if (!error)
+        error = gw_probe_kernels(&compiled_for);
+    cuda->gpu.has_tensors = compiled_for >= 80;
+    if (!error)
+        error = find_witness(cuda->ordinal, &cuda->witness);
+    if (!error)
+        return GW_OK;
+    cudaGetLastError();
+    if (error == cudaErrorNoKernelImageForDevice || error == cudaErrorUnsupportedPtxVersion)
+        return GW_FAIL(GW_ERROR_NO_GPU,
+                       "this build has no code for GPU %d: build with CMAKE_CUDA_ARCHITECTURES=%d",
+                       cuda->ordinal, cuda->gpu.capability);
+    return GW_FAIL(GW_ERROR_NO_GPU, "GPU %d cannot be used: %s", cuda->ordinal,
+                   cudaGetErrorString(error));
+}
+
+static gw_status open_gpu(const gw_options *options, gw_context **context) {
+    gw_cuda_context cuda = {.stream = options->stream, .opener = pthread_self()};
+    GW_TRY(gw_driver_find(options->device, &cuda.ordinal, &cuda.gpu));
+    CUcontext callers = gw_driver_current();
+    const gw_status status = start_gpu(&cuda);
+    gw_driver_make_current(callers);
+    GW_TRY(status);
+
+    cuda.base.device = GW_DEVICE_GPU0 + cuda.ordinal;
+    cuda.base.capacity = cuda.gpu.memory_bytes;
+    gw_cuda_context *kept = malloc(sizeof *kept);
+    if (!kept)
+        return GW_OUT_OF_HOST_MEMORY;
+    *kept = cuda;
+    *context = &kept->base;
+    return GW_OK;
+}
+
+static gw_status enter(gw_context *context) {
+    gw_cuda_context *cuda = gw_cuda(context);
+    if (cuda->entered++ == 0) {
+        cuda->callers = gw_driver_current();
+        cuda->queued = 0;
+    }
+    const gw_status status =
+        gw_driver_is_connected()
+            ? gw_cuda_status(cudaSetDevice(cuda->ordinal), "selecting the GPU")
+            : GW_FAIL(GW_ERROR_DEVICE, "a GPU plan cannot be used in the child of a fork");
+    cuda->lost = status < GW_OK || !survives(&cuda->witness);
+    GW_TRY(status);
+    if (cuda->lost)
+        return GW_FAIL(GW_ERROR_DEVICE, "GPU %d has been reset since the plan was made",
+                       cuda->ordinal);
+    return GW_OK;
+}
+
+static void leave(gw_context *context) {
+    gw_cuda_context *cuda = gw_cuda(context);
+    if (--cuda->entered == 0)
+        gw_driver_make_current(cuda->callers);
+}
+
+static void close_gpu(gw_context *context) {
+    if (gw_cuda(context)->surveys) {
+        enter(context);
+        gw_cuda_release(context, gw_cuda(context)->surveys);
+        leave(context);
+    }
+    free(context);
+}
+
+/* cudaStreamPerThread is another stream in each thread. */
+static bool may_resume(const gw_context *context, const gw_options *options) {
+    const gw_cuda_context *cuda = (const gw_cuda_context *)context;
+    int ordinal = 0;
+    return gw_driver_is_connected() && gw_driver_ordinal(options->device, &ordinal) == GW_OK &&
+           ordinal == cuda->ordinal && survives(&cuda->witness) &&
+           (cuda->stream != cudaStreamPerThread || pthread_equal(cuda->opener, pthread_self()));
+}
+
+static gw_status describe(gw_context *context, gw_device_info *info) {
+    const gw_cuda_context *cuda = gw_cuda(context);
+    struct cudaDeviceProp properties;
+    GW_CUDA_TRY(cudaGetDeviceProperties(&properties, cuda->ordinal), "describing the GPU");
+    GW_CUDA_TRY(cudaMemGetInfo(&info->free_bytes, &info->total_bytes), "describing the GPU");
+    info->processors = cuda->gpu.processors;
+    snprintf(info->name, sizeof info->name, "%.*s", (int)sizeof info->name - 1, properties.name);
+    return GW_OK;
+}
+
+static gw_status synchronize(gw_context *context) {
+    gw_cuda(context)->queued = 0;
+    return gw_cuda_status(cudaStreamSynchronize(gw_cuda(context)->stream), "work on the stream");
+}
+
+static gw_status pace(gw_context *context, double seconds) {
+    if (gw_cuda(context)->queued >= GW_WATCH_SECONDS && !gw_cuda_is_capturing(context))
+        GW_TRY(synchronize(context));
+    gw_cuda(context)->queued += seconds;
+    return GW_OK;
+}
+
+static const gw_backend backend = {
+    .open = open_gpu,
+    .close = close_gpu,
+    .may_resume = may_resume,
+    .enter = enter,
+    .leave = leave,
+    .describe = describe,
+    .locate = gw_cuda_locate,
+    .owns = gw_cuda_owns,
+    .allocate = gw_cuda_allocate,
+    .release = gw_cuda_release,
+    .best_group = gw_cuda_best_group,
+    .copy = gw_cuda_copy,
+    .copy_aside = gw_cuda_copy_aside,
+    .clear = gw_cuda_clear,
+    .synchronize = synchronize,
+    .pace = pace,
+    .claim_for_graph = gw_cuda_claim_for_graph,
+    .survey = gw_cuda_survey,
+    .make_factors = gw_cuda_make_factors,
+    .multiply = gw_cuda_multiply,
+};
+
+GW_API gw_module_entry gw_cuda_start;
+
+const gw_backend *gw_cuda_start(const char *version, const gw_services *services) {
+    if (strcmp(version, GW_VERSION_TEXT) != 0)
+        return NULL;
+    gw_cuda_services = *services;
+    return &backend;
+}

@@ -1,0 +1,131 @@
+/* Checks a caller's coordinate arrays and, if they are in host memory, copies them to the device.
+ */
+#include "device/points.h"
+
+#include "device/options.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    PACKED_POINTS = 1 << 18 /* strided coordinates gathered for one copy */
+};
+
+static gw_status check_axis(gw_context *context, const gw_points *points, const char *name,
+                            int axis, bool *resident) {
+    char label[32];
+    snprintf(label, sizeof label, "%s.axis[%d]", name, axis);
+    const size_t element = gw_real_bytes(points->precision);
+    GW_TRY(gw_check_pointer(points->axis[axis], label));
+    if ((uintptr_t)points->axis[axis] % element != 0)
+        return GW_FAIL(GW_ERROR_ARGUMENT, "%s is not aligned to %zu bytes", label, element);
+    if (fabs((double)points->stride[axis]) * (double)points->count > (double)GW_MAX_ELEMENTS)
+        return GW_FAIL(GW_ERROR_ARGUMENT,
+                       "%s.count is %lld and its stride[%d] is %lld, which no array can hold", name,
+                       (long long)points->count, axis, (long long)points->stride[axis]);
+    return gw_context_locate(context, points->axis[axis], element, label, resident);
+}
+
+static gw_status check(gw_context *context, int dim, const gw_points *points, const char *name,
+                       bool *resident) {
+    if (points->count < 0)
+        return GW_FAIL(GW_ERROR_ARGUMENT, "%s.count is %lld; it must be 0 or more", name,
+                       (long long)points->count);
+    if (points->precision != GW_SINGLE && points->precision != GW_DOUBLE)
+        return GW_FAIL(GW_ERROR_ARGUMENT, "%s.precision is %d; it must be GW_SINGLE or GW_DOUBLE",
+                       name, (int)points->precision);
+    *resident = true;
+    for (int axis = 0; axis < dim && points->count > 0; axis++) {
+        const bool before = *resident;
+        GW_TRY(check_axis(context, points, name, axis, resident));
+        if (axis > 0 && *resident != before)
+            return GW_FAIL(GW_ERROR_ARGUMENT, "%s has one axis on the host and another on the GPU",
+                           name);
+    }
+    return GW_OK;
+}
+
+/* The memory from the lowest to the highest coordinate of some axes. */
+typedef struct extent {
+    const char *start;
+    size_t bytes;
+} extent;
+
+static extent extent_of(const gw_points *points, int axis) {
+    const int64_t element = (int64_t)gw_real_bytes(points->precision);
+    const int64_t last = (points->count - 1) * points->stride[axis] * element;
+    return (extent){(const char *)points->axis[axis] + gw_min(last, 0),
+                    (size_t)(llabs(last) + element)};
+}
+
+/* Whether the axes are interleaved in one block of at most `most_bytes`, which is then *block. */
+static bool find_block(int dim, const gw_points *points, size_t most_bytes, extent *block) {
+    *block = extent_of(points, 0);
+    for (int axis = 1; axis < dim; axis++) {
+        const extent next = extent_of(points, axis);
+        if (!gw_overlap(block->start, block->bytes, next.start, next.bytes))
+            return false;
+        const char *start = next.start < block->start ? next.start : block->start;
+        const int64_t bytes =
+            gw_max(block->start + block->bytes - start, next.start + next.bytes - start);
+        *block = (extent){start, (size_t)bytes};
+    }
+    return block->bytes <= most_bytes;
+}
+
+static gw_status upload_block(gw_context *context, gw_buffer *staging, int dim, extent block,
+                              gw_points *points) {
+    GW_TRY(gw_buffer_reserve(context, staging, block.bytes));
+    for (int axis = 0; axis < dim; axis++)
+        points->axis[axis] =
+            (char *)staging->data + ((const char *)points->axis[axis] - block.start);
+    return gw_copy(context, staging->data, block.start, block.bytes);
+}
+
+static gw_status upload_strided(gw_context *context, const gw_points *points, int axis, char *to) {
+    const size_t element = gw_real_bytes(points->precision);
+    void *packed = malloc((size_t)gw_min(points->count, PACKED_POINTS) * element);
+    if (!packed)
+        return GW_OUT_OF_HOST_MEMORY;
+    gw_status status = GW_OK;
+    for (int64_t first = 0; first < points->count && status == GW_OK; first += PACKED_POINTS) {
+        const int64_t count = gw_min(PACKED_POINTS, points->count - first);
+        for (int64_t j = 0; j < count; j++)
+            gw_store_real(points->precision, packed, j, gw_coordinate(points, axis, first + j));
+        status = gw_await(context, gw_copy(context, to + (size_t)first * element, packed,
+                                           (size_t)count * element));
+    }
+    free(packed);
+    return status;
+}
+
+static gw_status upload(gw_context *context, gw_buffer *staging, int dim, gw_points *points) {
+    const size_t axis_bytes = (size_t)points->count * gw_real_bytes(points->precision);
+    extent block;
+    if (find_block(dim, points, (size_t)(dim + 1) * axis_bytes, &block))
+        return upload_block(context, staging, dim, block, points);
+
+    GW_TRY(gw_buffer_reserve(context, staging, (size_t)dim * axis_bytes));
+    for (int axis = 0; axis < dim; axis++) {
+        char *to = (char *)staging->data + (size_t)axis * axis_bytes;
+        GW_TRY(points->stride[axis] == 1 ? gw_copy(context, to, points->axis[axis], axis_bytes)
+                                         : upload_strided(context, points, axis, to));
+        points->axis[axis] = to;
+        points->stride[axis] = 1;
+    }
+    return GW_OK;
+}
+
+gw_status gw_stage_points(gw_context *context, gw_buffer *staging, int dim, const gw_points *points,
+                          const char *name, gw_points *staged) {
+    GW_TRY(gw_check_pointer(points, name));
+    *staged = (gw_points){points->count, points->precision, {NULL}, {1, 1, 1}};
+    for (int axis = 0; axis < dim; axis++) {
+        staged->axis[axis] = points->axis[axis];
+        staged->stride[axis] = points->stride[axis] ? points->stride[axis] : 1;
+    }
+    bool resident;
+    GW_TRY(check(context, dim, staged, name, &resident));
+    return resident ? GW_OK : upload(context, staging, dim, staged);
+}

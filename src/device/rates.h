@@ -1,0 +1,66 @@
+/* The measured speeds that the cost models read. tuning/rates has their values, under the names
+ * that they have here, and gridwave-tune fits them again (docs/tuning.md). */
+#ifndef GW_DEVICE_RATES_H
+#define GW_DEVICE_RATES_H
+
+#include "base/status.h"
+
+/* Nanoseconds on one thread. */
+typedef struct gw_cpu_rates {
+    double point;           /* to read or write a point's strength, and find its cells */
+    double polynomial_step; /* these three are for one vector */
+    double multiply_add;
+    double patch_row;
+    double box_byte;   /* between a tile and the grid */
+    double moved_byte; /* in one pass of the FFT */
+    double line_byte;  /* in FFTW, on its best lengths */
+} gw_cpu_rates;
+
+/* Picoseconds of the whole GPU, for one point and one kind of tile. */
+typedef struct gw_tile_rates {
+    double weights; /* for each cell of the window's width */
+    double sums;    /* for each cell of the tile */
+    double slides;  /* for each byte that slides */
+    double touches; /* a multiple of the time to fetch the cells that windows touch */
+} gw_tile_rates;
+
+typedef struct gw_tiles_rates {
+    gw_tile_rates single_1d, double_1d, lanes_2d, split_2d, double_2d, lanes_3d, split_3d,
+        double_3d;
+} gw_tiles_rates;
+
+/* Picoseconds of the whole GPU. */
+typedef struct gw_gpu_rates {
+    double byte;                      /* to or from memory, on a GPU whose memory_speed is 1 */
+    double slow_double, slow_tensors; /* factors on a tile's arithmetic, without fast_arithmetic */
+    gw_tiles_rates spread, interpolate;
+} gw_gpu_rates;
+
+typedef struct gw_rates {
+    gw_cpu_rates cpu;
+    gw_gpu_rates gpu;
+} gw_rates;
+
+/* One rate's name, such as "cpu.point", and its place in gw_rates. */
+typedef struct gw_rate_name {
+    const char *name;
+    size_t offset;
+} gw_rate_name;
+
+extern const gw_rate_name gw_rate_names[]; /* ends with a null name */
+extern const gw_rates gw_built_in_rates;
+
+static inline double *gw_rate_at(gw_rates *rates, const gw_rate_name *which) {
+    return (double *)((char *)rates + which->offset);
+}
+
+#define GW_RATES_HEADER "gridwave rates 1"
+
+/* Replaces those of the rates that a file names. */
+gw_status gw_read_rates(const char *path, gw_rates *rates);
+
+/* The built-in rates, with those of the file that the environment variable GRIDWAVE_RATES named at
+ * the first call. */
+gw_status gw_find_rates(const gw_rates **rates);
+
+#endif

@@ -1,0 +1,100 @@
+/* Between a fine grid and its lowest modes, by a pruned FFT; and the FFT of whole arrays. */
+#ifndef GW_FOURIER_FOURIER_H
+#define GW_FOURIER_FOURIER_H
+
+#include "device/buffer.h"
+#include "window/window.h"
+
+/* How modes of extreme magnitude are found (device/gauge.h). */
+typedef enum gw_mode_gauging {
+    GW_UNGAUGED,
+    GW_GAUGE_SAMPLE,
+    GW_GAUGE_ALL /* for modes of which most may well be zero */
+} gw_mode_gauging;
+
+typedef struct gw_fourier_job {
+    gw_precision precision;
+    int dim;
+    int64_t modes[3];
+    int64_t cells[3]; /* even products of 2, 3, 5 and 7, and more than `modes` */
+    int64_t group;    /* the most grids that one call handles */
+    gw_mode_order order;
+    gw_mode_gauging gauging;
+} gw_fourier_job;
+
+/* ---- What a device provides ---- */
+
+typedef struct gw_passes gw_passes;   /* a group of fine grids, and the passes of their FFT */
+typedef struct gw_uniform gw_uniform; /* an FFT of the caller's arrays */
+
+typedef struct gw_fourier_table {
+    /* In either direction. The job may be far too large to allocate. */
+    gw_cost (*cost)(const gw_context *context, const gw_fourier_job *job);
+
+    /* Allocates the grids, in the layout that it reports in *grid. corrections[a] is a host array
+     * of modes[a] / 2 + 1 reals, indexed by |k|. After a failure *passes is null or fit only to be
+     * destroyed. */
+    gw_status (*create)(gw_context *context, const gw_fourier_job *job,
+                        const void *const corrections[3], gw_passes **passes, gw_grid *grid);
+    void (*destroy)(gw_context *context, gw_passes *passes); /* null is ignored */
+
+    /* modes[k] = correction(k) sum_n grid[n] exp(sign 2 pi i k n / cells). Destroys the grids. */
+    gw_status (*grid_to_modes)(gw_context *context, gw_passes *passes, int sign, int64_t count,
+                               void *modes);
+    /* grid[n] = sum_k correction(k) modes[k] exp(sign 2 pi i k n / cells). */
+    gw_status (*modes_to_grid)(gw_context *context, gw_passes *passes, int sign, int64_t count,
+                               const void *modes);
+
+    /* For `count` packed arrays whose `dim` sizes exceed 1. After a failure *fft is null or fit
+     * only to be destroyed. */
+    gw_status (*fft_create)(gw_context *context, gw_precision precision, int dim,
+                            const int64_t sizes[3], int64_t count, gw_uniform **fft);
+    void (*fft_destroy)(gw_context *context, gw_uniform *fft);
+
+    /* How many plans of the FFT library it has made so far, each with tables of its own. */
+    int (*fft_plans)(const gw_uniform *fft);
+
+    /* Not normalised. The output may be the input, which is otherwise left alone. */
+    gw_status (*fft_execute)(gw_context *context, gw_uniform *fft, int sign, const void *input,
+                             void *output);
+} gw_fourier_table;
+
+extern const gw_fourier_table gw_cpu_fourier;
+GW_API extern const gw_fourier_table gw_cuda_fourier;
+
+static inline const gw_fourier_table *gw_fourier_on(const gw_context *context) {
+    return (const gw_fourier_table *)GW_TABLE_ON(context, fourier);
+}
+
+/* ---- spectrum.c ---- */
+
+/* Fine grids, with their FFT and the deconvolution of a window. All zeros is none. */
+typedef struct gw_spectrum {
+    gw_fourier_job job;
+    gw_grid grid;
+    gw_passes *passes;
+    int width;        /* of the window, or 0 */
+    double bandwidth; /* likewise */
+} gw_spectrum;
+
+/* Makes an empty spectrum; one that exists is left as it is. A null window gives no deconvolution.
+ * After a failure it is fit only to be released. */
+gw_status gw_spectrum_create(gw_context *context, const gw_fourier_job *job,
+                             const gw_window *window, gw_spectrum *spectrum);
+
+/* Releases a spectrum unless it is for this job and window. */
+void gw_spectrum_keep_for(gw_context *context, const gw_fourier_job *job, const gw_window *window,
+                          gw_spectrum *spectrum);
+void gw_spectrum_release(gw_context *context, gw_spectrum *spectrum);
+
+static inline gw_status gw_grid_to_modes(gw_context *context, const gw_spectrum *spectrum, int sign,
+                                         int64_t count, void *modes) {
+    return gw_fourier_on(context)->grid_to_modes(context, spectrum->passes, sign, count, modes);
+}
+
+static inline gw_status gw_modes_to_grid(gw_context *context, const gw_spectrum *spectrum, int sign,
+                                         int64_t count, const void *modes) {
+    return gw_fourier_on(context)->modes_to_grid(context, spectrum->passes, sign, count, modes);
+}
+
+#endif

@@ -1,0 +1,72 @@
+/* The inner loops of gridding on the CPU: a table for each precision and instruction set, filled
+ * from the files in kernels/. Strides and counts are in complex values. */
+#ifndef GW_GRIDDING_CPU_KERNELS_H
+#define GW_GRIDDING_CPU_KERNELS_H
+
+#include "device/cpu/context.h"
+#include "gridding/cpu/tiles.h"
+#include "gridding/gridding.h"
+
+/* All that places a point in a tile. Tiles are numbered with axis 0 fastest. */
+typedef struct gw_tiling {
+    gw_precision precision;
+    int dim, width;
+    int chain; /* as in gw_job */
+    int64_t cells[3], tiles[3];
+    gw_fold folds[3];
+} gw_tiling;
+
+/* The first half of gw_window's polynomials, as [cell][degree], in the kernels' precision. */
+typedef union gw_polynomials {
+    float in_single[GW_MAX_WIDTH / 2][GW_WINDOW_DEGREE(GW_MAX_WIDTH) + 1];
+    double in_double[GW_MAX_WIDTH / 2][GW_WINDOW_DEGREE(GW_MAX_WIDTH) + 1];
+} gw_polynomials;
+
+/* One chunk's part in some transforms of a batch, each with a padded tile of its own. */
+typedef struct gw_chunk_work {
+    const gw_tiling *tiling;
+    const gw_polynomials *polynomials;
+    const gw_chunk *chunk;
+    int transforms;
+    void *tiles;
+    /* Tiles of what rounding has left out of the sums, or null: of `tiles` while spreading, and of
+     * the grid while adding to it. The next addition to a cell makes up for it. */
+    void *remainders;
+    void *strengths; /* of the first transform; spreading only reads them */
+    int64_t strengths_stride;
+    gw_grid grid; /* of the first transform */
+} gw_chunk_work;
+
+typedef struct gw_gridding_kernels {
+    /* ---- place.c and arrange.c ---- */
+
+    /* Adds 1 to counts[tile] for each of points `first` to `end` - 1. */
+    void (*count)(const gw_tiling *tiling, const gw_points *points, int64_t first, int64_t end,
+                  uint32_t *counts);
+
+    /* Writes each of those points, with its index less `base`, to record cursors[tile]++. */
+    void (*distribute)(const gw_tiling *tiling, const gw_points *points, int64_t first, int64_t end,
+                       int64_t base, uint32_t *cursors, void *records);
+
+    /* Turns the records in a chunk's storage into its arrays, by way of `scratch` of the same size,
+     * and finds its box and whether it is crowded. */
+    void (*arrange)(const gw_tiling *tiling, gw_chunk *chunk, void *scratch);
+
+    /* ---- boxes.c, spread.c and interpolate.c ---- */
+
+    void (*clear_tiles)(const gw_chunk_work *work);
+    void (*spread)(const gw_chunk_work *work);    /* from the strengths to the tiles */
+    void (*add_tiles)(const gw_chunk_work *work); /* from the tiles to the grids */
+
+    void (*fill_tiles)(const gw_chunk_work *work);  /* from the grids to the tiles */
+    void (*interpolate)(const gw_chunk_work *work); /* from the tiles to the strengths */
+} gw_gridding_kernels;
+
+GW_VARIANTS(gw_gridding_kernels, gridding_kernels);
+
+static inline const gw_gridding_kernels *gw_gridding_kernels_for(const gw_context *context,
+                                                                 gw_precision precision) {
+    return GW_VARIANT_FOR(gridding_kernels, context, precision);
+}
+
+#endif

@@ -1,0 +1,17 @@
+/* The methods of gridding on a GPU, and their times. */
+#ifndef GW_GRIDDING_GPU_COST_H
+#define GW_GRIDDING_GPU_COST_H
+
+#include "gridding/gridding.h"
+
+/* The `list` of gridding/gridding.h. */
+int gw_cuda_list_methods(const gw_context *context, const gw_job *job, gw_candidate *candidates);
+
+/* Whether the points are also kept in the caller's order. A method that sorts them does so if one
+ * call does not repay the sort, which then waits for a second call. */
+bool gw_keeps_unsorted(const gw_context *context, const gw_job *job, gw_method method);
+
+/* The most transforms that one launch interpolates. */
+int gw_interpolated_together(const gw_context *context, const gw_job *job, gw_method method);
+
+#endif

@@ -1,0 +1,123 @@
+/* What the tiles that tensor cores sum have in common. They are cut into patches of 8 columns by 8
+ * rows, and a warp owns one or more patches side by side. A row is a cell of y in 3D, and of z in
+ * 2D, where a slice is one plane of 8 rows. The fragments of a product are laid out by quads of
+ * lanes, and a lane holds cells of two rows, its sides. */
+#ifndef GW_GRIDDING_GPU_KERNELS_PATCH_CUH
+#define GW_GRIDDING_GPU_KERNELS_PATCH_CUH
+
+#include "gridding/gpu/kernels/shared.cuh"
+
+template <class RealType, int Dim, int Width, int Row, bool Spreads>
+class Patch {
+  public:
+    static constexpr gw_tile shape = gw_tiles[Row];
+
+  private:
+    static constexpr int warps_x = shape.warps / (Dim == 3 ? shape.y / 8 : 1);
+
+    template <int Cells, int Box = Cells - Width + 1>
+    using Across =
+        std::conditional_t<std::is_same_v<RealType, double>, ShiftedWeights<RealType, Cells, Box>,
+                           WeightsByCell<RealType, Cells, Box>>;
+
+  public:
+    using Real = RealType;
+    static constexpr int dim = Dim, width = Width, warps = shape.warps, transforms = 1, unroll = 1;
+    static constexpr int depth = gw_tile_depth(shape, Dim, Width);
+    using XWeights = Across<shape.x>;
+    using YWeights = std::conditional_t<Dim == 3, Across<shape.y>, NoWeights>;
+    using ZWeights =
+        std::conditional_t<Dim == 3, WeightsByPoint<Real, shape.slide * depth, shape.slide>,
+                           Across<8 * depth, 8>>;
+
+  protected:
+    /* A warp's share of a slice: its planes, and the patches in each. */
+    static constexpr int planes = Dim == 3 ? shape.slide : 1, patches = shape.x / 8 / warps_x;
+
+    const Gridding<Real> &work;
+
+    GW_DEVICE explicit Patch(const Gridding<Real> &work) : work(work) {}
+
+    static GW_DEVICE int warp() {
+        return warps == 1 ? 0 : threadIdx.x / warp_size;
+    }
+
+    static GW_DEVICE int quad() {
+        return threadIdx.x % warp_size / 4;
+    }
+
+    static GW_DEVICE int member() {
+        return threadIdx.x % 4;
+    }
+
+    static GW_DEVICE int first_column(int patch) {
+        return 8 * (warp() % warps_x * patches + patch);
+    }
+
+    /* Within a patch, which is the sum of a product in spreading, and its left factor in
+     * interpolation. */
+    static GW_DEVICE int row(int side) {
+        return Spreads ? 2 * member() + side : member() + 4 * side;
+    }
+
+    /* Moves the rows to a slide of a pencil, and returns the pencil. */
+    GW_DEVICE auto enter_rows(uint32_t number, uint32_t slide) {
+        const auto pencil = work.template pencil<Dim>(number, blockIdx.y);
+        GW_UNROLL
+        for (int side = 0; side < 2; side++) {
+            cursors[side].start(work.binning, shape.slide * slide + (Dim == 3 ? 0 : row(side)));
+            if constexpr (Dim == 3)
+                rows[side] =
+                    wrap<uint32_t>(pencil.y + first_row() + row(side), work.binning.cells[1]) *
+                    static_cast<uint32_t>(work.y_stride);
+        }
+        return pencil;
+    }
+
+    /* Calls body(side, bytes) for this lane's rows of the next plane, with their distance from a
+     * column's first cell. */
+    template <class Body>
+    GW_DEVICE void for_next_rows(Body body) {
+        if constexpr (Dim == 3) {
+            const int64_t plane = cursors[0].take(work);
+            body(0, plane + rows[0] * sizeof(Complex<Real>));
+            body(1, plane + rows[1] * sizeof(Complex<Real>));
+        } else {
+            body(0, cursors[0].take(work));
+            body(1, cursors[1].take(work));
+        }
+    }
+
+    /* A point's weight on a row. The tile's planes are numbered through all its slices. */
+    template <class Tile>
+    static GW_DEVICE Real row_weight(Stage<Tile> &stage, int point, int plane, int row) {
+        if constexpr (Dim == 3)
+            return stage.y.at(point, first_row() + row);
+        else
+            return stage.z.at(point, 8 * plane + row);
+    }
+
+    template <class Tile>
+    static GW_DEVICE Real plane_weight(Stage<Tile> &stage, int point, int plane) {
+        if constexpr (Dim == 3)
+            return stage.z.at(point, plane);
+        else
+            return 1;
+    }
+
+    /* The product of a point's weights on all axes but x. */
+    template <class Tile>
+    static GW_DEVICE Real weight(Stage<Tile> &stage, int point, int plane, int row) {
+        return row_weight(stage, point, plane, row) * plane_weight(stage, point, plane);
+    }
+
+  private:
+    Cursor<Dim == 3 ? 1 : 8> cursors[2]; /* in 3D the sides share the first */
+    uint32_t rows[2]; /* the gridder refuses a 3D grid whose planes overflow this */
+
+    static GW_DEVICE int first_row() {
+        return warp() / warps_x * 8;
+    }
+};
+
+#endif

@@ -1,0 +1,264 @@
+/* Spreading and interpolation with the sums in registers.
+ *
+ * A block walks along its chunk of the sorted points with a tile (gridding/gpu/tiles.h) that covers
+ * every window that starts in the current bin. When the points move on along the pencil, the tile
+ * slides: only its oldest slice goes to the grid, or one new slice comes from it. So a cell meets
+ * memory once for each pencil that covers it, however many points touch it. Chunks have equal
+ * numbers of points and ignore the borders of pencils, which balances any distribution. */
+#ifndef GW_GRIDDING_GPU_KERNELS_PENCIL_CUH
+#define GW_GRIDDING_GPU_KERNELS_PENCIL_CUH
+
+#include "gridding/gpu/kernels/crowds.cuh"
+#include "gridding/gpu/kernels/double_tile.cuh"
+#include "gridding/gpu/kernels/lane_tile.cuh"
+#include "gridding/gpu/kernels/round.cuh"
+#include "gridding/gpu/kernels/split_tile.cuh"
+
+/* A tile, its slices, and the bin that the first slice belongs to. */
+template <class Tile, class Slice>
+struct Slider {
+    static constexpr int depth = Tile::depth;
+    Tile tile;
+    Slice slices[depth] = {};
+    const uint32_t pencil_bins;
+    uint32_t pencil_start, slide;
+
+    GW_DEVICE explicit Slider(const Gridding<typename Tile::Real> &work)
+        : tile(work), pencil_bins(Tile::dim == 1 ? 1 : work.binning.counts[2]) {}
+
+    /* The slides from here to a later bin, or `depth` if no slice can be kept. */
+    GW_DEVICE uint32_t distance(uint32_t bin) const {
+        return bin - pencil_start < pencil_bins ? min(bin - pencil_start - slide, depth) : depth;
+    }
+
+    GW_DEVICE void jump(uint32_t bin) {
+        const uint32_t pencil = bin / pencil_bins;
+        pencil_start = pencil * pencil_bins;
+        slide = bin - pencil_start;
+        tile.enter(pencil, slide);
+    }
+
+    GW_DEVICE void shift_in(const Slice &slice) {
+        GW_UNROLL
+        for (int k = 0; k + 1 < depth; k++)
+            slices[k] = slices[k + 1];
+        slices[depth - 1] = slice;
+        slide++;
+    }
+};
+
+/* Calls body(step) until the points from `first` to `end` are taken. */
+template <class Tile, class Body>
+GW_DEVICE void for_steps(int first, int end, Body body) {
+#pragma unroll Tile::unroll
+    for (; first < end; first += Tile::step_size)
+        body(Step<Tile::step_size>{first, end});
+}
+
+/* The block's i-th transform. Those past the end repeat the last. */
+template <class Tile>
+GW_DEVICE int own_transform(const Gridding<typename Tile::Real> &work, int i) {
+    return min(blockIdx.y * Tile::transforms + i, work.transforms - 1);
+}
+
+/* The factors of the block's transforms (device/gauge.h), or their reciprocals if Sign is -1. They
+ * wait in shared memory, where they cost no register. */
+template <class Tile, int Sign>
+struct Factors {
+    using Real = typename Tile::Real;
+    Real of[Tile::transforms];
+
+    GW_DEVICE void fetch(const Gridding<Real> &work) {
+        const int i = Rounds<Tile>::lane();
+        if (Rounds<Tile>::moves_strengths() && i < Tile::transforms)
+            of[i] =
+                power_of_two<Real>(Sign * exponent_of(work.gauges, own_transform<Tile>(work, i)));
+        __syncwarp();
+    }
+
+    /* A block may meet several items of a ragged batch. */
+    GW_DEVICE Real at(const Gridding<Real> &work, uint32_t bin, int i) const {
+        if (work.binning.items == 1)
+            return of[i];
+        return power_of_two<Real>(Sign * exponent_of(work.gauges, work.item_of(bin)));
+    }
+};
+
+template <class Tile>
+__global__ __launch_bounds__(Tile::warps *warp_size, Tile::least_blocks) void spread_pencils(
+    const __grid_constant__ Gridding<typename Tile::Real> work) {
+    using Real = typename Tile::Real;
+    __shared__ Stage<Tile> stage;
+    __shared__ Strengths<Tile> strengths;
+    __shared__ Factors<Tile, 1> factors;
+    Rounds<Tile> rounds(work, stage);
+    Slider<Tile, typename Tile::Slice> slider(work);
+
+    /* A strength waits for its index, so the index is requested one round earlier still. */
+    Complex<Real> next[Tile::transforms];
+    uint32_t index = __ldg(work.indices + rounds.point(0));
+    Crowd<Tile> crowd(work);
+    const auto request_strengths = [&](int ahead) {
+        GW_UNROLL
+        for (int i = 0; i < Tile::transforms; i++)
+            next[i] = __ldg(work.strength(own_transform<Tile>(work, i), index));
+        index = __ldg(work.indices + rounds.point(ahead + 1));
+    };
+    const auto slide = [&] {
+        slider.tile.flush(slider.slices[0]);
+        slider.shift_in({});
+    };
+    const auto add = [&](Step<Tile::step_size> step) {
+        slider.tile.spread(stage, strengths, step, slider.slices);
+    };
+    /* The last slide and the first step stand outside their loops. The step then writes its sums
+     * to the registers that they slide to, and nothing has to be moved. */
+    const auto take_run = [&](uint32_t bin, int first, int end) {
+        if (const uint32_t distance = slider.distance(bin)) {
+            _Pragma("unroll 1") for (uint32_t i = 1; i < distance; i++) slide();
+            slide();
+            if (distance == Tile::depth)
+                slider.jump(bin);
+            add({first, end});
+            first += Tile::step_size;
+        }
+        for_steps<Tile>(first, end, add);
+    };
+
+    if (rounds.moves_strengths())
+        request_strengths(0);
+    factors.fetch(work);
+    for (slider.jump(rounds.first_bin()); rounds.remain(); rounds.advance()) {
+        rounds.stage_weights();
+        if (rounds.moves_strengths()) {
+            GW_UNROLL
+            for (int i = 0; i < Tile::transforms; i++)
+                strengths.values[rounds.lane()][i] =
+                    scaled(next[i], factors.at(work, rounds.own_bin(), i));
+            request_strengths(1);
+        }
+        rounds.barrier();
+        rounds.for_runs(take_run);
+        rounds.barrier();
+    }
+
+    const auto next_slice = [&] {
+        const auto slice = slider.slices[0];
+        slider.shift_in({});
+        return slice;
+    };
+    if (crowd.exists && !crowd.completes(next_slice))
+        return;
+    _Pragma("unroll 1") for (int k = 0; k < Tile::depth; k++) {
+        if (crowd.exists)
+            slider.slices[0] = crowd.take(k);
+        slide();
+    }
+}
+
+template <class Tile>
+__global__ __launch_bounds__(Tile::warps *warp_size, Tile::least_blocks) void interpolate_pencils(
+    const __grid_constant__ Gridding<typename Tile::Real> work) {
+    using Real = typename Tile::Real;
+    __shared__ Stage<Tile> stage;
+    __shared__ Terms<Tile> terms;
+    __shared__ Factors<Tile, -1> reciprocals;
+    Rounds<Tile> rounds(work, stage);
+    Slider<Tile, typename Tile::Operand> slider(work);
+
+    /* Where the registers allow, one more slice is always on its way. */
+    constexpr bool looks_ahead = Tile::depth < 10;
+    typename Tile::Slice ahead;
+    const auto slide = [&] {
+        slider.shift_in(looks_ahead ? ahead : slider.tile.load());
+        if constexpr (looks_ahead)
+            ahead = slider.tile.load();
+    };
+    const auto refill = [&](uint32_t bin) {
+        slider.jump(bin);
+        GW_UNROLL
+        for (auto &slice : slider.slices)
+            slice = slider.tile.load();
+        if constexpr (looks_ahead)
+            ahead = slider.tile.load();
+    };
+    const auto take_run = [&](uint32_t bin, int first, int end) {
+        const uint32_t distance = slider.distance(bin);
+        if (distance == Tile::depth) {
+            refill(bin);
+        } else {
+            _Pragma("unroll 1") for (uint32_t i = 0; i < distance; i++) slide();
+        }
+        for_steps<Tile>(first, end, [&](Step<Tile::step_size> step) {
+            slider.tile.interpolate(stage, terms, step, slider.slices);
+        });
+    };
+    const auto store_sums = [&](uint32_t index) {
+        GW_UNROLL
+        for (int i = 0; i < Tile::transforms; i++) {
+            const int transform = blockIdx.y * Tile::transforms + i;
+            if (transform >= work.transforms)
+                break;
+            const Complex<Real> sum = dot<Tile::terms>(
+                [](int) { return Real{1}; },
+                [&](int term) { return terms.at(rounds.lane(), i * Tile::terms + term); });
+            *work.strength(transform, index) =
+                scaled(sum, reciprocals.at(work, rounds.own_bin(), i));
+        }
+    };
+
+    reciprocals.fetch(work);
+    for (refill(rounds.first_bin()); rounds.remain(); rounds.advance()) {
+        const uint32_t index = work.index(rounds.point(0));
+        rounds.stage_weights();
+        rounds.barrier();
+        rounds.for_runs(take_run);
+        rounds.barrier();
+        if (rounds.moves_strengths() && rounds.lane() < rounds.size())
+            store_sums(index);
+    }
+}
+
+template <class Tile, bool Spreads>
+cudaError_t launch_tile(cudaStream_t stream, const gw_launch_work &work) {
+    const dim3 blocks(gw_divide_up(work.end - work.first, work.chunk),
+                      gw_divide_up(work.transforms, Tile::transforms));
+    const Gridding<typename Tile::Real> argument(work);
+    if constexpr (Spreads)
+        spread_pencils<Tile><<<blocks, Tile::warps * warp_size, 0, stream>>>(argument);
+    else
+        interpolate_pencils<Tile><<<blocks, Tile::warps * warp_size, 0, stream>>>(argument);
+    return cudaGetLastError();
+}
+
+template <class Real, int Dim, int Width, int Row, bool Spreads>
+cudaError_t launch_row(cudaStream_t stream, const gw_launch_work &work) {
+    constexpr gw_tile shape = gw_tiles[Row];
+    if constexpr (!gw_tile_serves(shape, precision_of<Real>, Dim, Width) ||
+                  (Dim == 1 && !Spreads)) {
+        return cudaErrorInvalidValue;
+    } else if constexpr (shape.tensor && std::is_same_v<Real, float>) {
+        return launch_tile<SplitTile<Dim, Width, Row, Spreads>, Spreads>(stream, work);
+    } else if constexpr (shape.tensor) {
+        return launch_tile<DoubleTile<Dim, Width, Row, Spreads>, Spreads>(stream, work);
+    } else {
+        if constexpr (shape.teams > 1 && Dim > 1)
+            if (gw_tile_shares_weights(shape, Dim, work.transforms))
+                return launch_tile<LaneTile<Real, Dim, Width, Row, true>, Spreads>(stream, work);
+        return launch_tile<LaneTile<Real, Dim, Width, Row, false>, Spreads>(stream, work);
+    }
+}
+
+template <class Real>
+cudaError_t launch_pencils(cudaStream_t stream, const gw_launch_work &work, bool spreads) {
+    return with_shape<Real>(work, [&](auto dim, auto width) {
+        constexpr int Dim = dim, Width = width;
+        return with_constant<0, GW_TILE_COUNT - 1>(work.tile, [&](auto row) {
+            constexpr int Row = row;
+            return spreads ? launch_row<Real, Dim, Width, Row, true>(stream, work)
+                           : launch_row<Real, Dim, Width, Row, false>(stream, work);
+        });
+    });
+}
+
+#endif

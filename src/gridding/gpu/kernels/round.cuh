@@ -1,0 +1,122 @@
+/* How a block takes its chunk of the sorted points: in rounds of 32, a point to each lane.
+ *
+ * The warps of a block share the chores of a round: one evaluates the weights of each axis, and one
+ * moves the strengths. A round's data is requested while the round before it is at work. */
+#ifndef GW_GRIDDING_GPU_KERNELS_ROUND_CUH
+#define GW_GRIDDING_GPU_KERNELS_ROUND_CUH
+
+#include "gridding/gpu/kernels/shared.cuh"
+
+template <class Tile>
+class Rounds {
+    using Real = typename Tile::Real;
+    static constexpr int dim = Tile::dim;
+
+  public:
+    GW_DEVICE Rounds(const Gridding<Real> &work, Stage<Tile> &stage)
+        : work(work), stage(stage), first(work.first + blockIdx.x * work.chunk),
+          end(min(first + work.chunk, work.end)) {
+        request(0);
+        for_own_axes([](auto &table, int) { table.clear(lane()); });
+    }
+
+    GW_DEVICE bool remain() const {
+        return first < end;
+    }
+
+    GW_DEVICE void advance() {
+        first += round_size;
+    }
+
+    static GW_DEVICE int lane() {
+        return threadIdx.x % warp_size;
+    }
+
+    static GW_DEVICE bool moves_strengths() {
+        return has_chore(dim);
+    }
+
+    GW_DEVICE int size() const {
+        return min(end - first, round_size);
+    }
+
+    /* This lane's point, `ahead` rounds from now. Lanes past the end repeat the last. */
+    GW_DEVICE uint32_t point(int ahead) const {
+        return min(first + ahead * round_size + lane(), end - 1);
+    }
+
+    /* Of this lane's point, once its weights are staged. */
+    GW_DEVICE uint32_t own_bin() const {
+        return bin;
+    }
+
+    GW_DEVICE uint32_t first_bin() const {
+        return __shfl_sync(all_lanes, next_bin, 0);
+    }
+
+    /* Writes this round's weights, and requests the next round. */
+    GW_DEVICE void stage_weights() {
+        for_own_axes([&](auto &table, int axis) {
+            const Position<Real> position = next.axis[axis];
+            table.put(lane(), position.cell(), Weights<Real, Tile::width>(work, position).at);
+        });
+        bin = next_bin;
+        request(1);
+    }
+
+    /* Calls body(bin, begin, end) for each run of this round's points that share a bin. */
+    template <class Body>
+    GW_DEVICE void for_runs(Body body) const {
+        const int count = size();
+        for (int begin = 0; begin < count;) {
+            const uint32_t run_bin = __shfl_sync(all_lanes, bin, begin);
+            const int run_end =
+                min(warp_size - __clz(__ballot_sync(all_lanes, bin == run_bin)), count);
+            body(run_bin, begin, run_end);
+            begin = run_end;
+        }
+    }
+
+    static GW_DEVICE void barrier() {
+        if constexpr (Tile::warps == 1)
+            __syncwarp();
+        else
+            __syncthreads();
+    }
+
+  private:
+    const Gridding<Real> &work;
+    Stage<Tile> &stage;
+    uint32_t first;
+    const uint32_t end;
+    uint32_t bin, next_bin;
+    Positions<Real, dim> next;
+
+    static GW_DEVICE bool has_chore(int chore) {
+        return Tile::warps == 1 || chore % Tile::warps == threadIdx.x / warp_size;
+    }
+
+    /* Calls body(table, axis) for each axis whose weights are this warp's chore. */
+    template <class Body>
+    GW_DEVICE void for_own_axes(Body body) {
+        if (has_chore(0))
+            body(stage.x, 0);
+        if constexpr (dim == 3)
+            if (has_chore(1))
+                body(stage.y, 1);
+        if constexpr (dim >= 2)
+            if (has_chore(dim - 1))
+                body(stage.z, dim - 1);
+    }
+
+    GW_DEVICE void request(int ahead) {
+        next_bin = __ldg(work.bins + point(ahead));
+        const Positions<Real, dim> &stored = work.template position<dim>(point(ahead));
+        GW_UNROLL
+        for (int axis = 0; axis < dim; axis++)
+            if (has_chore(axis))
+                next.axis[axis].bits = __ldg(&stored.axis[axis].bits);
+    }
+};
+
+#endif

@@ -1,0 +1,106 @@
+/* The kernels of gridding, on the terms of device/gpu/launch.h. */
+#ifndef GW_GRIDDING_GPU_LAUNCH_H
+#define GW_GRIDDING_GPU_LAUNCH_H
+
+#include "device/gpu/launch.h"
+#include "gridding/gpu/tiles.h"
+#include "window/window.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Points ---------------------------------------------------------------------------------- */
+
+/* The grid is cut into bins of box[0] x box[1] x box[2] cells, in the x, y and z of
+ * gridding/gpu/tiles.h. A point belongs to the bin where its window starts, and a pencil is a line
+ * of bins along z. Bin (x, y, z) of an item has the number ((item * counts[1] + y) * counts[0] + x)
+ * * counts[2] + z. */
+typedef struct gw_binning {
+    int64_t cells[3];
+    uint32_t box[3];
+    uint32_t counts[3];
+    uint32_t items; /* of a ragged batch, each with a grid of its own; otherwise 1 */
+} gw_binning;
+
+/* Points in the order of their bins. */
+typedef struct gw_sorted {
+    gw_precision precision;
+    int dim;
+    uint32_t count;
+    gw_binning binning;
+    uint32_t *bins;
+    uint32_t *indices; /* in the caller's order or, if there are slots, in theirs */
+    void *positions;   /* `dim` to a point, each the size of a real: see kernels/points.cuh */
+    uint16_t *slots;   /* in the caller's order, or null: see kernels/decks.cuh */
+    int64_t *starts;   /* the first point of each item, if there are several */
+} gw_sorted;
+
+/* The bytes of `workspace` that gw_launch_sort needs. */
+cudaError_t gw_sort_workspace(const gw_sorted *sorted, size_t *bytes);
+
+/* The points to sort: the caller's, or else `placed`, which gw_launch_place made of them. */
+typedef struct gw_source {
+    const gw_fold *folds;
+    const gw_points *points;
+    const gw_sorted *placed;
+} gw_source;
+
+/* Fills the bins and positions of `placed` in the caller's order. It has no indices or slots. */
+cudaError_t gw_launch_place(cudaStream_t stream, const gw_source *source, const gw_sorted *placed);
+
+/* Fills the arrays of `sorted`. Its `positions` must have room for at least 8 bytes a point, and
+ * `scratch` for a second copy of the positions. */
+cudaError_t gw_launch_sort(cudaStream_t stream, const gw_source *source, const gw_sorted *sorted,
+                           void *scratch, void *workspace, size_t bytes);
+
+/* Takes one transform's strengths from the caller's order to their slots. */
+cudaError_t gw_launch_to_slots(cudaStream_t stream, const gw_sorted *sorted, const void *from,
+                               void *to);
+
+/* Takes one transform's values from their slots to the caller's order, in place. */
+cudaError_t gw_launch_from_slots(cudaStream_t stream, const gw_sorted *sorted, void *values);
+
+/* Finds where each of the caller's points stands in sorted order. `sorted` has slots. */
+cudaError_t gw_launch_destinations(cudaStream_t stream, const gw_sorted *sorted,
+                                   uint32_t *destinations);
+
+/* to[j] = from[destinations[j]], for complex values. */
+cudaError_t gw_launch_gather(cudaStream_t stream, const gw_sorted *sorted,
+                             const uint32_t *destinations, const void *from, void *to);
+
+/* ---- Between points and the grid ------------------------------------------------------------- */
+
+/* Where the blocks that spread a crowded bin pool their sums: see kernels/crowds.cuh. Both arrays
+ * have an entry for each section of each transform, and are zero between launches. */
+typedef struct gw_crowds {
+    uint32_t section; /* the points in one, which are whole chunks; 0 if nothing is pooled */
+    void *pools;
+    uint32_t *arrivals;
+} gw_crowds;
+
+typedef struct gw_launch_work {
+    gw_sorted sorted;    /* null `indices` leave interpolated values in sorted order */
+    uint32_t first, end; /* the sorted points to take */
+    uint32_t first_item; /* the one that has the first of the grids */
+    const gw_window *window;
+    int tile;       /* its row in gw_tiles */
+    uint32_t chunk; /* consecutive points that one block takes */
+    int transforms; /* at most 65,535 */
+    gw_crowds crowds;
+    gw_grid grid;
+    void *strengths;
+} gw_launch_work;
+
+/* Through the tile. Spreading adds to the grid. There is no such interpolation in 1D. */
+cudaError_t gw_launch_pencils_single(cudaStream_t stream, const gw_launch_work *work, bool spreads);
+cudaError_t gw_launch_pencils_double(cudaStream_t stream, const gw_launch_work *work, bool spreads);
+
+/* Interpolates with a thread for each point. */
+cudaError_t gw_launch_direct(cudaStream_t stream, const gw_launch_work *work);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

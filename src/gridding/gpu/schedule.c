@@ -1,0 +1,106 @@
+/* Cuts a job into bins, chunks and sections, and lays out its memory. */
+#include "gridding/gpu/schedule.h"
+
+gw_binning gw_binning_of(const gw_job *job, gw_tile tile) {
+    const int boxes[3] = {tile.x - job->width + 1, tile.y - job->width + 1, tile.slide};
+    gw_binning binning = {{1, 1, 1}, {1, 1, 1}, {1, 1, 1}, (uint32_t)job->items};
+    for (int axis = 0; axis < 3 && axis < job->dim; axis++) {
+        const int role = gw_axis_role(axis, job->dim);
+        binning.cells[role] = job->cells[axis];
+        binning.box[role] = (uint32_t)boxes[role];
+        binning.counts[role] = (uint32_t)gw_divide_up(job->cells[axis], boxes[role]);
+    }
+    return binning;
+}
+
+bool gw_bins_fit(const gw_job *job, gw_tile tile) {
+    const gw_binning binning = gw_binning_of(job, tile);
+    double bins = (double)job->items;
+    for (int role = 0; role < 3; role++)
+        bins *= ceil((double)binning.cells[role] / binning.box[role]);
+    const double plane = job->dim == 3 ? (double)job->cells[0] * (double)job->cells[1] : 0;
+    return fmax(bins, plane) <= UINT32_MAX && binning.cells[2] <= INT32_MAX;
+}
+
+/* Long enough that filling and emptying the tile cost little; short enough to occupy every
+ * processor, and that the blocks in flight stay on a part of the grid that fits the cache. */
+static uint32_t choose_chunk(const gw_gpu *gpu, const gw_job *job, gw_tile tile) {
+    const int sharing = gw_tile_shares_weights(tile, job->dim, job->group) ? tile.teams : 1;
+    const double in_flight = 16.0 * gpu->processors / tile.warps * sharing * gw_value_bytes(job);
+    const double cached = 0.25 * (double)gpu->cache_bytes / in_flight * gw_density(job);
+    const double work = (double)job->points * ceil((double)job->group / 4);
+    const double longest = sharing > 1 ? 128 : job->dim == 2 || tile.warps > 1 ? 512 : 256;
+    const double share = work / (64.0 * gpu->processors);
+    if (share < 8) /* so few points are quicker in parts of a round */
+        return (uint32_t)ceil(4 * share);
+    return 32 * (uint32_t)ceil(fmin(fmin(share, fmax(cached, 32)), longest) / 32);
+}
+
+static double pool_bytes(const gw_job *job, gw_tile tile) {
+    return (double)gw_pool_bytes(job->precision, tile, job->dim, job->width);
+}
+
+/* Equal terms meet in a register along a chunk, and on the grid as the chunks of under two sections
+ * (kernels/crowds.cuh). The job's chain bounds both, as far as the pools fit a modest allowance. */
+gw_schedule gw_schedule_of(const gw_gpu *gpu, const gw_job *job, gw_tile tile) {
+    const uint32_t chunk = choose_chunk(gpu, job, tile);
+    const int group = (int)job->group;
+    const double points = (double)job->points, chain = (double)job->chain;
+    const bool shares = gw_tile_shares_weights(tile, job->dim, gw_min(group, tile.teams));
+    const double longest =
+        32 * fmax(1, floor(chain * gw_tile_breadth(job->precision, tile, shares) / 32));
+    gw_schedule plan = {
+        .chunk = chunk, .spreading_chunk = (uint32_t)fmin(chunk, longest), .together = group};
+    if (points / plan.spreading_chunk <= chain / 2)
+        return plan;
+
+    /* A cell in 3D also meets the chunks of many more bins. */
+    const double chunks = floor(chain / (job->dim == 3 ? 6 : 3));
+    const double allowance = 4 * fmax(points, job->lean ? 0 : 1e6) + gw_grid_bytes(job) * group / 8;
+    const double least_section = points * pool_bytes(job, tile) / allowance;
+    double wanted = fmin(least_section / chunks, 512);
+    /* Where crowds are expected, fewer blocks have less to pool. */
+    if (gw_points_per_bin(job, tile) > chunks * plan.spreading_chunk / 4)
+        wanted = fmax(wanted, fmin(points / (16.0 * gpu->processors), 4.0 * plan.spreading_chunk));
+    if (wanted > plan.spreading_chunk)
+        plan.spreading_chunk = (uint32_t)fmin(32 * ceil(wanted / 32), longest);
+    const double section =
+        plan.spreading_chunk * fmax(chunks, ceil(least_section / plan.spreading_chunk));
+    if (section <= points) {
+        const int affordable = (int)fmin(fmax(section / least_section, 1), group);
+        plan.section = (uint32_t)section;
+        plan.together = affordable == group || affordable < 4 ? affordable : affordable / 4 * 4;
+    }
+    return plan;
+}
+
+gw_arena gw_lay_out_arena(const gw_job *job, gw_method method, gw_schedule schedule,
+                          bool keeps_unsorted) {
+    enum {
+        ALIGNMENT = 256
+    };
+    const size_t unit = (size_t)gw_round_up(job->points, ALIGNMENT); /* a byte for each point */
+    const size_t position = (size_t)job->dim * gw_real_bytes(job->precision);
+    const size_t index = sizeof(uint32_t), value = gw_complex_bytes(job->precision);
+    const bool presorts = method.presorts;
+    gw_arena arena = {.bins = 0};
+    arena.indices = arena.bins + unit * index;
+    arena.positions = arena.indices + unit * index;
+    arena.scratch = arena.positions + unit * (position > 2 * index ? position : 2 * index);
+    arena.slots = arena.scratch + unit * (presorts && value > position ? value : position);
+    arena.destinations = arena.slots + unit * (presorts ? sizeof(uint16_t) : 0);
+    arena.placed_bins = arena.destinations + unit * (gw_gathers(method) ? index : 0);
+    arena.placed_positions = arena.placed_bins + unit * (keeps_unsorted ? index : 0);
+    arena.starts = arena.placed_positions + unit * (keeps_unsorted ? position : 0);
+    arena.gauges = arena.starts + (size_t)gw_round_up(job->items > 1 ? job->items : 0, ALIGNMENT) *
+                                      sizeof(int64_t);
+
+    const int64_t gauges = job->spread_only ? job->group : 0;
+    const int64_t pools = schedule.section ? job->points / schedule.section * schedule.together : 0;
+    arena.arrivals = arena.gauges + (size_t)gw_round_up(gauges, ALIGNMENT) * sizeof(gw_gauge);
+    arena.pools = arena.arrivals + (size_t)gw_round_up(pools, ALIGNMENT) * sizeof(uint32_t);
+    arena.workspace =
+        arena.pools + (pools ? (size_t)(pools * pool_bytes(job, gw_tiles[method.tile])) : 0);
+    arena.end = arena.workspace + unit / 4 + 16384;
+    return arena;
+}

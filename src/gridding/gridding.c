@@ -1,0 +1,54 @@
+/* The part of gridding that is the same on every device. */
+#include "gridding/gridding.h"
+
+/* Work on new points is taken to serve this many calls. */
+static const double CALLS = 8;
+
+/* The share of the other direction's time, which breaks ties. */
+static const double OTHER_DIRECTION = 1.0 / 16;
+
+/* A plan that mainly spreads has its points sorted anyway, and would only hold them twice. */
+double gw_candidate_score(const gw_job *job, const gw_candidate *candidate, bool spreads) {
+    if (spreads && candidate->method.interpolation == GW_UNSORTED)
+        return INFINITY;
+    const double calls = CALLS * (double)(job->items > 1 ? job->items : job->group);
+    const double interpolate = candidate->interpolate + candidate->sort / calls;
+    return spreads ? candidate->spread + OTHER_DIRECTION * interpolate
+                   : interpolate + OTHER_DIRECTION * candidate->spread;
+}
+
+void gw_choose_methods(const gw_context *context, const gw_job *job, gw_candidate best[2]) {
+    gw_candidate candidates[GW_MOST_CANDIDATES];
+    const int count = gw_gridding_on(context)->list(context, job, candidates);
+    for (int spreads = 0; spreads < 2; spreads++) {
+        double least = INFINITY;
+        best[spreads] = (gw_candidate){.spread = INFINITY, .interpolate = INFINITY};
+        for (int i = 0; i < count; i++) {
+            const double score = gw_candidate_score(job, &candidates[i], spreads);
+            if (score < least) {
+                least = score;
+                best[spreads] = candidates[i];
+            }
+        }
+    }
+}
+
+/* A point at p cells touches those from floor(p - width / 2 + 1) on. */
+gw_status gw_gridder_prepare(gw_context *context, const gw_job *job, gw_method method,
+                             const gw_window *window, const gw_frame *frame,
+                             const gw_points *points, const int64_t *starts, gw_gridder **gridder) {
+    gw_placement where = {.points = points, .starts = starts};
+    for (int axis = 0; axis < 3; axis++) {
+        const double cells = (double)job->cells[axis];
+        gw_fold *fold = &where.folds[axis];
+        *fold = gw_fold_make(frame->origin[axis], frame->period[axis], cells);
+        fold->shift = 1 - job->width / 2.0 + (frame->centered ? cells / 2 : 0);
+        fold->cells = job->cells[axis];
+    }
+    return gw_gridding_on(context)->prepare(context, job, method, window, &where, gridder);
+}
+
+void gw_gridder_release(gw_context *context, gw_gridder **gridder) {
+    gw_gridding_on(context)->destroy(context, *gridder);
+    *gridder = NULL;
+}

@@ -1,0 +1,132 @@
+/* Between points and a periodic grid: spreading adds each point's strength, times a window, to the
+ * cells around it, and interpolation is the transpose. */
+#ifndef GW_GRIDDING_GRIDDING_H
+#define GW_GRIDDING_GRIDDING_H
+
+#include "device/buffer.h"
+#include "window/window.h"
+
+/* All that the time and the memory of gridding depend on. */
+typedef struct gw_job {
+    gw_precision precision;
+    int dim;
+    int width; /* of the window */
+    int64_t cells[3];
+    int64_t points;   /* of all the items */
+    int64_t items;    /* sets of points, each with a grid of its own; a ragged batch has several */
+    int64_t group;    /* the most grids that one call handles */
+    int64_t batch;    /* that the caller means to pass at once; 0 if that is not known */
+    double occupancy; /* the share of the grid that the points' bounding box covers */
+    int64_t chain;    /* about the most equal terms that spreading may add up one by one */
+    bool scattered;   /* consecutive points lie far apart */
+    bool spreads;     /* the main direction is points to grid; the other must work too */
+    bool one_order;   /* the points are to be held in one order, for both directions */
+    bool lean;        /* memory is short: little is to be set aside for crowds of points */
+    bool spread_only; /* the grid is the result, so the gridder itself gauges (device/gauge.h) */
+} gw_job;
+
+/* For estimates, whose jobs may be too large for an integer. */
+static inline double gw_value_bytes(const gw_job *job) {
+    return (double)gw_complex_bytes(job->precision);
+}
+
+static inline double gw_grid_bytes(const gw_job *job) {
+    return gw_complex_array_bytes(job->precision, job->cells);
+}
+
+/* ---- Methods ---- */
+
+typedef enum gw_interpolation {
+    GW_THROUGH_TILE,
+    GW_DIRECT,  /* a thread for each sorted point reads the grid itself */
+    GW_UNSORTED /* the same in the caller's order, so that only spreading needs the sort */
+} gw_interpolation;
+
+/* The kernels that do a job. The CPU has one method, which is all zeros. */
+typedef struct gw_method {
+    int tile; /* a row of gridding/gpu/tiles.h; spreading always goes through it */
+    gw_interpolation interpolation;
+    bool presorts; /* strengths are put in order first (gridding/gpu/kernels/decks.cuh) */
+} gw_method;
+
+/* A method, with its predicted seconds on the context's device. */
+typedef struct gw_candidate {
+    gw_method method;
+    double spread, interpolate; /* for each grid of a full group */
+    double sort;                /* once for new points, before interpolation is that quick */
+} gw_candidate;
+
+enum {
+    GW_MOST_CANDIDATES = 64
+};
+
+typedef struct gw_method_name {
+    char text[64];
+} gw_method_name;
+
+/* ---- What a device provides ---- */
+
+typedef struct gw_gridder gw_gridder; /* sorted points with their window */
+
+/* The points of a job, and how each axis folds onto the grid. Item i has those from starts[i] to
+ * starts[i + 1] - 1, and may have none. `starts` is a host array, or null for one item. */
+typedef struct gw_placement {
+    const gw_points *points;
+    const int64_t *starts;
+    gw_fold folds[3];
+} gw_placement;
+
+typedef struct gw_gridding_table {
+    /* Lists every method that can do the job, and returns their number. This and `bytes` are called
+     * for some hundred jobs a plan, which may be far too large to allocate. */
+    int (*list)(const gw_context *context, const gw_job *job, gw_candidate *candidates);
+    double (*bytes)(const gw_context *context, const gw_job *job, gw_method method);
+    gw_method_name (*describe)(const gw_context *context, gw_method method);
+
+    /* Sorts the points for any method that is listed. *gridder is null or an earlier one, whose
+     * memory is reused; after a failure it is fit only to be destroyed. */
+    gw_status (*prepare)(gw_context *context, const gw_job *job, gw_method method,
+                         const gw_window *window, const gw_placement *where, gw_gridder **gridder);
+    void (*destroy)(gw_context *context, gw_gridder *gridder); /* null is ignored */
+
+    /* For `count` <= group grids, which belong to the sets of strengths from `first` on, a multiple
+     * of the group. With one item the sets follow one another; otherwise set i is item i's. Both
+     * overwrite their output. */
+    gw_status (*spread)(gw_context *context, gw_gridder *gridder, int64_t first, int64_t count,
+                        const void *strengths, const gw_grid *grid);
+    gw_status (*interpolate)(gw_context *context, gw_gridder *gridder, int64_t first, int64_t count,
+                             const gw_grid *grid, void *strengths);
+} gw_gridding_table;
+
+extern const gw_gridding_table gw_cpu_gridding;
+GW_API extern const gw_gridding_table gw_cuda_gridding;
+
+static inline const gw_gridding_table *gw_gridding_on(const gw_context *context) {
+    return (const gw_gridding_table *)GW_TABLE_ON(context, gridding);
+}
+
+/* ---- gridding.c ---- */
+
+/* The best candidates for plans that mainly interpolate, [0], and that mainly spread, [1]. If there
+ * is none, their times are infinite. */
+void gw_choose_methods(const gw_context *context, const gw_job *job, gw_candidate best[2]);
+
+/* What that choice makes least. It may be given measured times. */
+double gw_candidate_score(const gw_job *job, const gw_candidate *candidate, bool spreads);
+
+/* Where the grid lies among the coordinates. */
+typedef struct gw_frame {
+    double origin[3];
+    gw_twofold period[3]; /* an infinite one puts every point at the origin */
+    bool centered;        /* the origin is at the middle of the grid, and not at its first cell */
+} gw_frame;
+
+/* The table's `prepare`, for points in a frame. */
+gw_status gw_gridder_prepare(gw_context *context, const gw_job *job, gw_method method,
+                             const gw_window *window, const gw_frame *frame,
+                             const gw_points *points, const int64_t *starts, gw_gridder **gridder);
+
+/* Leaves *gridder null. */
+void gw_gridder_release(gw_context *context, gw_gridder **gridder);
+
+#endif

@@ -1,0 +1,136 @@
+/* Joining a ranks, its messages, and its agreement: one reduction, and a broadcast if all is not
+ * well. */
+#include "mpi/ranks.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* ---- Messages ---- */
+
+static _Thread_local char message[GW_MESSAGE_BYTES];
+
+/* This library's own: libgridwave does not export the one behind gw_message(). */
+void gw_set_message(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+}
+
+const char *gw_mpi_message(void) {
+    return message;
+}
+
+gw_status gw_local(gw_status status) {
+    return status == GW_OK ? GW_OK : GW_FAIL(status, "%s", gw_message());
+}
+
+gw_status gw_mpi_status(int code) {
+    if (code == MPI_SUCCESS)
+        return GW_OK;
+    char cause[MPI_MAX_ERROR_STRING] = "";
+    int length;
+    MPI_Error_string(code, cause, &length);
+    return GW_FAIL(GW_ERROR_REMOTE, "MPI failed: %s", cause);
+}
+
+/* ---- Joining ---- */
+
+static bool mpi_is_running(void) {
+    int started, ended;
+    MPI_Initialized(&started);
+    MPI_Finalized(&ended);
+    return started && !ended;
+}
+
+gw_status gw_ranks_join(gw_ranks *ranks, MPI_Comm comm) {
+    if (!mpi_is_running())
+        return GW_FAIL(GW_ERROR_STATE, "MPI is not running; call MPI_Init first");
+    int two_groups = 0;
+    if (comm == MPI_COMM_NULL || MPI_Comm_test_inter(comm, &two_groups) || two_groups)
+        return GW_FAIL(GW_ERROR_ARGUMENT, "comm must be an intracommunicator");
+    const char *aware = getenv("GRIDWAVE_MPI_CUDA_AWARE");
+    *ranks = (gw_ranks){.cuda_aware = aware && strcmp(aware, "1") == 0};
+    GW_TRY(gw_mpi_status(MPI_Comm_dup(comm, &ranks->comm)));
+    MPI_Comm_set_errhandler(ranks->comm, MPI_ERRORS_RETURN);
+    MPI_Comm_rank(ranks->comm, &ranks->rank);
+    MPI_Comm_size(ranks->comm, &ranks->size);
+    return GW_OK;
+}
+
+void gw_ranks_leave(gw_ranks *ranks) {
+    if (mpi_is_running())
+        MPI_Comm_free(&ranks->comm);
+    free(ranks->chunk);
+}
+
+/* ---- Agreeing ---- */
+
+/* Reduced by the maximum. A value is the same on all ranks if the maximum of its bits is the
+ * complement of the maximum of their complements. */
+typedef struct ballot {
+    int64_t claim; /* to tell the others its status: gravity, and then the lowest rank */
+    int64_t call[2];
+    int64_t term[GW_MAX_TERMS][2];
+} ballot;
+
+static void enter(int64_t pair[2], double value) {
+    value += 0; /* -0 is 0 */
+    memcpy(&pair[0], &value, sizeof value);
+    pair[1] = ~pair[0];
+}
+
+static bool is_unanimous(const int64_t pair[2]) {
+    return pair[0] == ~pair[1];
+}
+
+/* A rank that only knows that another has failed yields to that one. */
+static int64_t gravity(gw_status status) {
+    if (status >= GW_OK)
+        return status > GW_OK;
+    return status == GW_ERROR_REMOTE ? 2 : 3;
+}
+
+static gw_status hear(const gw_ranks *ranks, int speaker, gw_status status) {
+    struct {
+        gw_status status;
+        char cause[GW_MESSAGE_BYTES];
+    } report = {.status = status};
+    memcpy(report.cause, message, sizeof message);
+    GW_TRY(gw_mpi_status(MPI_Bcast(&report, sizeof report, MPI_BYTE, speaker, ranks->comm)));
+    return GW_FAIL(report.status, "rank %d: %s", speaker, report.cause);
+}
+
+static gw_status check_terms(const ballot *tally, const gw_terms *terms) {
+    if (!is_unanimous(tally->call))
+        return GW_FAIL(GW_ERROR_ARGUMENT, "the ranks are not making the same call");
+    for (int i = 0; i < GW_MAX_TERMS && terms->term[i].name; i++)
+        if (!is_unanimous(tally->term[i]))
+            return GW_FAIL(GW_ERROR_ARGUMENT, "%s differs among the ranks; here it is %.15g",
+                           terms->term[i].name, terms->term[i].value);
+    return GW_OK;
+}
+
+gw_status gw_ranks_agree(gw_ranks *ranks, gw_status status, const gw_terms *terms) {
+    ballot tally = {.claim = gravity(status) * ranks->size + (ranks->size - 1 - ranks->rank)};
+    enter(tally.call, terms->call);
+    for (int i = 0; i < GW_MAX_TERMS; i++)
+        enter(tally.term[i], terms->term[i].value);
+    GW_TRY(gw_mpi_status(MPI_Allreduce(MPI_IN_PLACE, &tally, sizeof tally / sizeof(int64_t),
+                                       MPI_INT64_T, MPI_MAX, ranks->comm)));
+    if (tally.claim >= ranks->size)
+        status = hear(ranks, ranks->size - 1 - (int)(tally.claim % ranks->size), status);
+    GW_TRY(status);
+    GW_TRY(check_terms(&tally, terms));
+    return status;
+}
+
+gw_status gw_mpi_agree(MPI_Comm comm, gw_status status) {
+    gw_ranks ranks;
+    GW_TRY(gw_ranks_join(&ranks, comm));
+    status = gw_ranks_agree(&ranks, gw_local(status), &(gw_terms){.call = GW_CALL_AGREE});
+    gw_ranks_leave(&ranks);
+    return status;
+}

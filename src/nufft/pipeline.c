@@ -1,0 +1,101 @@
+/* Type 1 spreads the points onto the fine grid, then transforms and deconvolves it. Type 2 takes
+ * the same steps backwards. */
+#include "nufft/pipeline.h"
+
+static void make_window(const gw_choice *choice, gw_window *window) {
+    const int width = choice->job.width;
+    if (choice->levelled)
+        gw_window_init_levelled(window, width, choice->oversampling,
+                                gw_best_clearance(width, choice->oversampling));
+    else
+        gw_window_init_plain(window, width, choice->oversampling);
+}
+
+static bool same_window(const gw_choice *a, const gw_choice *b) {
+    return a->job.width == b->job.width && a->oversampling == b->oversampling &&
+           a->levelled == b->levelled;
+}
+
+gw_status gw_pipeline_prepare(gw_context *context, gw_pipeline *pipeline, const gw_choice *choice,
+                              gw_setting setting) {
+    const gw_job *job = &choice->job;
+    gw_window *window = &pipeline->window;
+    if (!same_window(&pipeline->choice, choice)) {
+        make_window(choice, window);
+        if (setting.scale)
+            gw_window_scale(window, pow(setting.scale, 1.0 / job->dim));
+    }
+    pipeline->choice = *choice;
+    setting.frame.centered = job->spread_only && setting.order == GW_ORDER_CENTERED;
+
+    /* Grids that no longer serve go first, and new ones come last, which keeps the peak low. */
+    const gw_fourier_job fourier = gw_fourier_job_of(choice, setting.order);
+    gw_spectrum_keep_for(context, &fourier, window, &pipeline->spectrum);
+    GW_TRY(gw_gridder_prepare(context, job, choice->method, window, &setting.frame, setting.points,
+                              setting.starts, &pipeline->gridder));
+    return job->spread_only ? GW_OK
+                            : gw_spectrum_create(context, &fourier, window, &pipeline->spectrum);
+}
+
+void gw_pipeline_release(gw_context *context, gw_pipeline *pipeline) {
+    gw_spectrum_release(context, &pipeline->spectrum);
+    gw_gridder_release(context, &pipeline->gridder);
+    pipeline->choice = (gw_choice){0};
+}
+
+/* One call. Its input is only read. */
+typedef struct call {
+    bool to_modes;
+    int sign;
+    void *strengths;
+    char *modes;
+    gw_gauge *gauges;
+} call;
+
+static gw_status run_group(gw_context *context, gw_pipeline *pipeline, call work, int64_t first,
+                           int64_t count) {
+    const gw_gridding_table *gridding = gw_gridding_on(context);
+    const gw_job *job = &pipeline->choice.job;
+    const gw_spectrum *spectrum = &pipeline->spectrum;
+    const int64_t *cells = job->cells;
+    if (job->spread_only) {
+        const gw_grid grid = {
+            work.modes, {1, cells[0], cells[0] * cells[1]}, gw_product(cells), work.gauges};
+        return work.to_modes ? gridding->spread(context, pipeline->gridder, first, count,
+                                                work.strengths, &grid)
+                             : gridding->interpolate(context, pipeline->gridder, first, count,
+                                                     &grid, work.strengths);
+    }
+    if (work.to_modes) {
+        GW_TRY(gridding->spread(context, pipeline->gridder, first, count, work.strengths,
+                                &spectrum->grid));
+        return gw_grid_to_modes(context, spectrum, work.sign, count, work.modes);
+    }
+    GW_TRY(gw_modes_to_grid(context, spectrum, work.sign, count, work.modes));
+    return gridding->interpolate(context, pipeline->gridder, first, count, &spectrum->grid,
+                                 work.strengths);
+}
+
+static gw_status run(gw_context *context, gw_pipeline *pipeline, int64_t count, call work) {
+    const gw_choice *choice = &pipeline->choice;
+    const gw_job *job = &choice->job;
+    const int64_t end = job->items > 1 ? job->items : count;
+    const int64_t modes = gw_product(job->spread_only ? job->cells : choice->modes);
+    for (int64_t first = 0; first < end; first += job->group) {
+        const int64_t part = gw_min(job->group, end - first);
+        GW_TRY(gw_checkpoint(context, (double)part * choice->cost.seconds));
+        GW_TRY(run_group(context, pipeline, work, first, part));
+        work.modes += (size_t)(part * modes) * gw_complex_bytes(job->precision);
+    }
+    return GW_OK;
+}
+
+gw_status gw_pipeline_to_modes(gw_context *context, gw_pipeline *pipeline, int sign, int64_t count,
+                               const void *strengths, void *modes) {
+    return run(context, pipeline, count, (call){true, sign, (void *)strengths, modes, NULL});
+}
+
+gw_status gw_pipeline_to_points(gw_context *context, gw_pipeline *pipeline, int sign, int64_t count,
+                                const void *modes, gw_gauge *gauges, void *strengths) {
+    return run(context, pipeline, count, (call){false, sign, strengths, (char *)modes, gauges});
+}

@@ -1,0 +1,35 @@
+/* The transform that is asked for, apart from its points. */
+#ifndef GW_NUFFT_PROBLEM_H
+#define GW_NUFFT_PROBLEM_H
+
+#include "device/device.h"
+#include "device/options.h"
+
+typedef struct gw_problem {
+    int type;
+    gw_precision precision;
+    int dim;
+    int64_t modes[3];   /* in the caller's order; none for type 3 */
+    int64_t mode_count; /* their product */
+    gw_options options; /* with the defaults filled in */
+    bool both_ways;     /* the adjoint will run as often as the transform */
+    double reachable;   /* the tolerance, or what is in reach where that is larger */
+} gw_problem;
+
+/* Of one of the caller's axes. The double nearest 2 pi stands for 2 pi itself. */
+static inline gw_twofold gw_problem_period(const gw_problem *problem, int axis) {
+    const double period = problem->options.period[axis];
+    return period == 0 || period == 2 * GW_PI ? gw_two_pi() : (gw_twofold){period, 0};
+}
+
+/* The axes of types 1 and 2 that have more than one mode. */
+static inline gw_axes gw_problem_axes(const gw_problem *problem) {
+    return gw_axes_of(problem->dim, problem->modes, problem->options.layout);
+}
+
+/* The CPU's results repeat bit for bit, so there a cached plan chooses as a new one would. */
+static inline bool gw_chooses_afresh(const gw_context *context, const gw_problem *problem) {
+    return problem->options.cached && gw_on_cpu(context);
+}
+
+#endif
