@@ -91,6 +91,14 @@ gridwave_add_test(type3)
 set_tests_properties(huge.cpu huge.gpu memory.gpu PROPERTIES RUN_SERIAL ON)
 
 # The library hides its internals, so their tests link the engine.
+gridwave_add_test(methods LIBRARIES gridwave_engine)
+target_sources(test_methods PRIVATE harness/reference_gridder.c)
+if(GRIDWAVE_HAS_CUDA)
+    target_compile_definitions(test_methods PRIVATE HAS_CUDA)
+    target_link_libraries(test_methods PRIVATE CUDA::toolkit)
+endif()
+# The engine looks for the CUDA module beside the program.
+file(CREATE_LINK ../libgridwave-cuda.so ${CMAKE_CURRENT_BINARY_DIR}/libgridwave-cuda.so SYMBOLIC)
 gridwave_add_test(planner DEVICES cpu LIBRARIES gridwave_engine)
 target_link_options(test_planner PRIVATE LINKER:--wrap=gw_module_table)
 gridwave_add_test(pool DEVICES cpu LIBRARIES gridwave_engine)
@@ -99,7 +107,7 @@ gridwave_add_test(window DEVICES cpu LIBRARIES window_error)
 # The other entries take this processor's best instruction set. These force each in turn, and skip
 # if the processor lacks it.
 foreach(isa baseline avx2 avx512)
-    foreach(name cpu kernels)
+    foreach(name cpu kernels methods)
         add_test(NAME ${name}.${isa} COMMAND test_${name})
         set_tests_properties(${name}.${isa} PROPERTIES
             ENVIRONMENT "GRIDWAVE_TEST_DEVICE=cpu;GRIDWAVE_TEST_QUICK=1;GRIDWAVE_ISA=${isa}"

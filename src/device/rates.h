@@ -7,6 +7,7 @@
 
 /* Nanoseconds on one thread. */
 typedef struct gw_cpu_rates {
+    double sort_point;
     double point;           /* to read or write a point's strength, and find its cells */
     double polynomial_step; /* these three are for one vector */
     double multiply_add;

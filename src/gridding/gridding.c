@@ -7,14 +7,17 @@ static const double CALLS = 8;
 /* The share of the other direction's time, which breaks ties. */
 static const double OTHER_DIRECTION = 1.0 / 16;
 
+double gw_call_seconds(const gw_job *job, const gw_candidate *candidate, bool spreads) {
+    const double calls = CALLS * (double)(job->items > 1 ? job->items : job->group);
+    return spreads ? candidate->spread : candidate->interpolate + candidate->set_up / calls;
+}
+
 /* A plan that mainly spreads has its points sorted anyway, and would only hold them twice. */
-double gw_candidate_score(const gw_job *job, const gw_candidate *candidate, bool spreads) {
+static double score_of(const gw_job *job, const gw_candidate *candidate, bool spreads) {
     if (spreads && candidate->method.interpolation == GW_UNSORTED)
         return INFINITY;
-    const double calls = CALLS * (double)(job->items > 1 ? job->items : job->group);
-    const double interpolate = candidate->interpolate + candidate->sort / calls;
-    return spreads ? candidate->spread + OTHER_DIRECTION * interpolate
-                   : interpolate + OTHER_DIRECTION * candidate->spread;
+    return gw_call_seconds(job, candidate, spreads) +
+           OTHER_DIRECTION * gw_call_seconds(job, candidate, !spreads);
 }
 
 void gw_choose_methods(const gw_context *context, const gw_job *job, gw_candidate best[2]) {
@@ -24,7 +27,7 @@ void gw_choose_methods(const gw_context *context, const gw_job *job, gw_candidat
         double least = INFINITY;
         best[spreads] = (gw_candidate){.spread = INFINITY, .interpolate = INFINITY};
         for (int i = 0; i < count; i++) {
-            const double score = gw_candidate_score(job, &candidates[i], spreads);
+            const double score = score_of(job, &candidates[i], spreads);
             if (score < least) {
                 least = score;
                 best[spreads] = candidates[i];

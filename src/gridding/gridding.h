@@ -53,7 +53,7 @@ typedef struct gw_method {
 typedef struct gw_candidate {
     gw_method method;
     double spread, interpolate; /* for each grid of a full group */
-    double sort;                /* once for new points, before interpolation is that quick */
+    double set_up;              /* once for new points, until interpolation is that quick */
 } gw_candidate;
 
 enum {
@@ -111,8 +111,8 @@ static inline const gw_gridding_table *gw_gridding_on(const gw_context *context)
  * is none, their times are infinite. */
 void gw_choose_methods(const gw_context *context, const gw_job *job, gw_candidate best[2]);
 
-/* What that choice makes least. It may be given measured times. */
-double gw_candidate_score(const gw_job *job, const gw_candidate *candidate, bool spreads);
+/* The time of one call that the choice goes by. An interpolation bears a share of the set-up. */
+double gw_call_seconds(const gw_job *job, const gw_candidate *candidate, bool spreads);
 
 /* Where the grid lies among the coordinates. */
 typedef struct gw_frame {

@@ -78,7 +78,8 @@ static int list(const gw_context *context, const gw_job *job, gw_candidate *cand
     const gw_job mean = item_job(job, gw_divide_up(job->points, job->items));
     *candidates = (gw_candidate){
         .spread = gw_cpu_gridding_seconds(worker, &mean, true) / context->threads,
-        .interpolate = gw_cpu_gridding_seconds(worker, &mean, false) / context->threads};
+        .interpolate = gw_cpu_gridding_seconds(worker, &mean, false) / context->threads,
+ .set_up = 1e-9 * context->rates->cpu.sort_point * (double)job->points / context->threads};
     return 1;
 }
 

@@ -19,8 +19,6 @@ enum {
     COLORS = 8
 };
 
-static const double seconds_per_point = 6e-9;
-
 /* One slab's sort. Each of `parts` runs of its points has a row of counters, one for each tile. */
 typedef struct sorting {
     const gw_gridding_kernels *kernels;
@@ -81,7 +79,7 @@ double gw_cpu_most_busy_tiles(const gw_context *context, const gw_job *job) {
 /* A part pays for its row of counters, so it needs more points than there are tiles. */
 static int64_t part_count(const gw_context *context, const gw_job *job) {
     const double points = (double)slab_points(context, job);
-    return (int64_t)fmin(gw_cpu_threads_for(context, seconds_per_point * points),
+    return (int64_t)fmin(gw_cpu_threads_for(context, 1e-9 * context->rates->cpu.sort_point * points),
                          1 + points / gw_cpu_tile_count(job));
 }
 

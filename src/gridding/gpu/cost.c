@@ -154,7 +154,7 @@ static void price_interpolation(const model *gpu, const gw_job *job, gw_candidat
                             : tile_time(gpu, &launch, tile, false);
     candidate->interpolate = whole_seconds(gpu, &launch, method, sums, false);
     const double per_point = 60 + (method.presorts ? 25 * strength_misses(gpu, job) : 0);
-    candidate->sort = 1e-12 * (50e6 + per_point * (double)job->points);
+    candidate->set_up = 1e-12 * (50e6 + per_point * (double)job->points);
 }
 
 /* Lists the ways of interpolating that go with one way of spreading. */
@@ -174,7 +174,7 @@ static int list_with(const gw_context *context, const gw_job *job, gw_method met
     }
     method.interpolation = GW_UNSORTED;
     if (has_room_for_unsorted(job, false))
-        candidates[count++] = (gw_candidate){method, spread, unsorted, 0};
+        candidates[count++] = (gw_candidate){method, spread, unsorted, 1e-6};
     return count;
 }
 
@@ -206,7 +206,7 @@ bool gw_keeps_unsorted(const gw_context *context, const gw_job *job, gw_method m
     const model gpu = model_of(context);
     gw_candidate sorted = {.method = method};
     price_interpolation(&gpu, job, &sorted);
-    return unsorted_seconds(&gpu, job) < sorted.interpolate + sorted.sort / (double)job->group;
+    return unsorted_seconds(&gpu, job) < sorted.interpolate + sorted.set_up / (double)job->group;
 }
 
 /* Results that are written at random should meet in the cache. */

@@ -1,0 +1,231 @@
+/* Each method is forced on the gridder itself, and the FFT of each grid is timed apart. */
+#include "sweep.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+enum {
+    MOST_VALUES = 1 << 25, /* of one array */
+    GLIMPSE_POINTS = 20000,
+    SAMPLES = 3
+};
+
+/* What is predicted to take this many times the best is not timed. */
+static const double HOPELESS_GRID = 2.5, HOPELESS_METHOD = 4;
+
+/* A problem is taken if its batch is predicted to take at most this long. */
+static const double LONGEST_ON_GPU = 3e-3, LONGEST_ON_CPU = 1.5e-2;
+
+/* On a GPU, the wait that ends a sample takes some microseconds. */
+static const double SHORTEST_SAMPLE = 2e-4;
+
+/* A problem on the device, and the trial under way. */
+typedef struct bench {
+    gw_context *context;
+    gw_buffer input, output;
+    gw_cloud cloud;
+    gw_job job;
+    gw_method method;
+    gw_window window;
+    gw_gridder *gridder;
+    gw_spectrum spectrum;
+} bench;
+
+/* ---- Steps ---- */
+
+typedef gw_status step(bench *self);
+
+static gw_status spread(bench *self) {
+    return gw_gridding_on(self->context)
+        ->spread(self->context, self->gridder, 0, self->job.group, self->input.data,
+                 &self->spectrum.grid);
+}
+
+static gw_status interpolate(bench *self) {
+    return gw_gridding_on(self->context)
+        ->interpolate(self->context, self->gridder, 0, self->job.group, &self->spectrum.grid,
+                      self->output.data);
+}
+
+static gw_status prepare(bench *self) {
+    const gw_frame frame = {.period = {gw_two_pi(), gw_two_pi(), gw_two_pi()}};
+    return gw_gridder_prepare(self->context, &self->job, self->method, &self->window, &frame,
+                              &self->cloud.points, NULL, &self->gridder);
+}
+
+/* A gridder may leave some of its work on new points to its second call. */
+static gw_status warm_up(bench *self) {
+    GW_TRY(prepare(self));
+    GW_TRY(interpolate(self));
+    return interpolate(self);
+}
+
+static gw_status transform_both_ways(bench *self) {
+    GW_TRY(gw_grid_to_modes(self->context, &self->spectrum, 1, self->job.group, self->output.data));
+    return gw_modes_to_grid(self->context, &self->spectrum, -1, self->job.group, self->input.data);
+}
+
+/* ---- Timing ---- */
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static gw_status time_calls(bench *self, step *work, int calls, double *seconds) {
+    const double start = now();
+    for (int call = 0; call < calls; call++)
+        GW_TRY(work(self));
+    GW_TRY(gw_synchronize(self->context));
+    *seconds = (now() - start) / calls;
+    return GW_OK;
+}
+
+/* The least of a few samples, since other programs only ever add time. */
+static gw_status measure(bench *self, step *work, double *least) {
+    double seconds = 0;
+    GW_TRY(time_calls(self, work, 1, &seconds));
+    const int calls = (int)ceil(SHORTEST_SAMPLE / fmax(seconds / 2, 1e-6));
+    *least = seconds;
+    for (int i = calls == 1; i < SAMPLES; i++) {
+        GW_TRY(time_calls(self, work, calls, &seconds));
+        *least = fmin(*least, seconds);
+    }
+    return GW_OK;
+}
+
+/* `same_spreading` is null, or a timed method that differs only in how it interpolates. */
+static gw_status time_method(bench *self, const gw_candidate *same_spreading, gw_candidate *found) {
+    const double group = (double)self->job.group;
+    self->method = found->method;
+    GW_TRY(gw_await(self->context, warm_up(self)));
+    GW_TRY(time_calls(self, warm_up, 1, &found->set_up));
+    GW_TRY(measure(self, interpolate, &found->interpolate));
+    found->set_up = fmax(found->set_up - 2 * found->interpolate, 1e-6);
+    found->interpolate /= group;
+    if (same_spreading) {
+        found->spread = same_spreading->spread;
+        return GW_OK;
+    }
+    GW_TRY(gw_await(self->context, spread(self)));
+    GW_TRY(measure(self, spread, &found->spread));
+    found->spread /= group;
+    return GW_OK;
+}
+
+static gw_status run_trial(bench *self, trial *result) {
+    gw_context *context = self->context;
+    const gw_choice *choice = &result->choice;
+    self->job = choice->job;
+    gw_window_init_plain(&self->window, choice->job.width, choice->oversampling);
+    const gw_fourier_job fourier = gw_fourier_job_of(choice, GW_ORDER_CENTERED);
+    gw_spectrum_release(context, &self->spectrum);
+    GW_TRY(gw_spectrum_create(context, &fourier, &self->window, &self->spectrum));
+    GW_TRY(gw_await(
+        context, gw_modes_to_grid(context, &self->spectrum, -1, fourier.group, self->input.data)));
+    GW_TRY(measure(self, transform_both_ways, &result->fft));
+    result->fft /= 2 * (double)fourier.group;
+
+    gw_candidate best[2];
+    gw_choose_methods(context, &self->job, best);
+    result->count = gw_gridding_on(context)->list(context, &self->job, result->candidates);
+    const gw_candidate *last = NULL;
+    for (gw_candidate *each = result->candidates; each < result->candidates + result->count;
+         each++) {
+        const bool same = last && last->method.tile == each->method.tile &&
+                          last->method.presorts == each->method.presorts;
+        if (each->interpolate > HOPELESS_METHOD * best[0].interpolate &&
+            (same || each->spread > HOPELESS_METHOD * best[1].spread)) {
+            *each = (gw_candidate){each->method, INFINITY, INFINITY, INFINITY};
+            continue;
+        }
+        GW_TRY(time_method(self, same ? last : NULL, each));
+        last = each;
+    }
+    return GW_OK;
+}
+
+/* ---- Problems ---- */
+
+typedef struct listing {
+    sweep *results;
+    const sample *problem;
+    double most_seconds, most_bytes;
+    bool lacks_memory;
+} listing;
+
+static void add_trial(void *state, const gw_choice *choice) {
+    listing *list = state;
+    sweep *results = list->results;
+    if (choice->cost.seconds > list->most_seconds || choice->cost.bytes > list->most_bytes)
+        return;
+    trial *trials = realloc(results->trials, (size_t)(results->count + 1) * sizeof *trials);
+    list->lacks_memory |= !trials;
+    if (!trials)
+        return;
+    results->trials = trials;
+    trials[results->count++] = (trial){results->problems, *list->problem, .choice = *choice};
+}
+
+static gw_status run_problem(bench *self, const sample *problem, sweep *results) {
+    gw_context *context = self->context;
+    gw_request request;
+    gw_choice best;
+    GW_TRY(sample_request(context, problem, GLIMPSE_POINTS, &self->cloud, &request));
+    if (!gw_choose(context, &request, NULL, &best) ||
+        best.cost.seconds * (double)best.job.group >
+            (gw_on_cpu(context) ? LONGEST_ON_CPU : LONGEST_ON_GPU))
+        return GW_OK;
+
+    GW_TRY(sample_request(context, problem, problem->points, &self->cloud, &request));
+    gw_choose(context, &request, NULL, &best);
+    const int first = results->count;
+    listing list = {results, problem, HOPELESS_GRID * best.cost.seconds, request.bytes, false};
+    gw_list_choices(context, &request, add_trial, &list);
+    if (list.lacks_memory)
+        return GW_OUT_OF_HOST_MEMORY;
+    for (int i = first; i < results->count; i++)
+        GW_TRY(run_trial(self, &results->trials[i]));
+    results->problems += results->count > first;
+    return GW_OK;
+}
+
+/* Floats of ordinary size, any two of which also make a double of ordinary size. */
+static gw_status fill_input(bench *self, size_t bytes) {
+    GW_TRY(gw_buffer_reserve(self->context, &self->input, bytes));
+    GW_TRY(gw_buffer_reserve(self->context, &self->output, bytes));
+    float *values = malloc(bytes);
+    if (!values)
+        return GW_OUT_OF_HOST_MEMORY;
+    uint64_t random = 1;
+    for (size_t i = 0; i < bytes / sizeof *values; i++)
+        values[i] = (float)copysign(draw_between(&random, 0.5, 2), draw_between(&random, -1, 1));
+    const gw_status status =
+        gw_await(self->context, gw_copy(self->context, self->input.data, values, bytes));
+    free(values);
+    return status;
+}
+
+static gw_status run_problems(bench *self, double seconds, uint64_t random, sweep *results) {
+    const double end = now() + seconds;
+    const int64_t most_values = gw_min(MOST_VALUES, (int64_t)(self->context->limit / 256));
+    GW_TRY(fill_input(self, (size_t)most_values * gw_complex_bytes(GW_DOUBLE)));
+    while (now() < end || results->problems == 0) {
+        const sample problem = draw_sample(&random, most_values);
+        GW_TRY(run_problem(self, &problem, results));
+    }
+    return GW_OK;
+}
+
+gw_status run_sweep(gw_context *context, double seconds, uint64_t seed, sweep *results) {
+    bench self = {.context = context};
+    *results = (sweep){0};
+    const gw_status status = run_problems(&self, seconds, seed, results);
+    gw_spectrum_release(context, &self.spectrum);
+    gw_gridder_release(context, &self.gridder);
+    gw_cloud_release(context, &self.cloud);
+    gw_buffer_release(context, &self.input);
+    gw_buffer_release(context, &self.output);
+    return status;
+}
