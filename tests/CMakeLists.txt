@@ -99,6 +99,11 @@ if(GRIDWAVE_HAS_CUDA)
 endif()
 # The engine looks for the CUDA module beside the program.
 file(CREATE_LINK ../libgridwave-cuda.so ${CMAKE_CURRENT_BINARY_DIR}/libgridwave-cuda.so SYMBOLIC)
+gridwave_add_test(tuning LIBRARIES tuning)
+file(COPY rates DESTINATION .)
+add_test(NAME tuning.variable COMMAND gridwave-first)
+set_tests_properties(tuning.variable PROPERTIES ENVIRONMENT GRIDWAVE_RATES=none.txt LABELS cpu
+    PASS_REGULAR_EXPRESSION "GRIDWAVE_RATES: the rates in none.txt cannot be read")
 gridwave_add_test(planner DEVICES cpu LIBRARIES gridwave_engine)
 target_link_options(test_planner PRIVATE LINKER:--wrap=gw_module_table)
 gridwave_add_test(pool DEVICES cpu LIBRARIES gridwave_engine)
