@@ -5,7 +5,7 @@
 #include "device/buffer.h"
 #include "window/window.h"
 
-/* How modes of extreme magnitude are found (device/gauge.h). */
+/* Which modes are looked at, to find whether they need scaling (device/gauge.h). */
 typedef enum gw_mode_gauging {
     GW_UNGAUGED,
     GW_GAUGE_SAMPLE,
@@ -24,43 +24,47 @@ typedef struct gw_fourier_job {
 
 /* ---- What a device provides ---- */
 
-typedef struct gw_passes gw_passes;   /* a group of fine grids, and the passes of their FFT */
-typedef struct gw_uniform gw_uniform; /* an FFT of the caller's arrays */
+typedef struct gw_grid_fft gw_grid_fft; /* a group of fine grids, with their FFT */
+typedef struct gw_uniform gw_uniform;   /* an FFT of the caller's arrays */
 
 typedef struct gw_fourier_table {
-    /* In either direction. The job may be far too large to allocate. */
+    /* Of either direction. The job may be far too large to allocate. */
     gw_cost (*cost)(const gw_context *context, const gw_fourier_job *job);
 
     /* Allocates the grids, in the layout that it reports in *grid. corrections[a] is a host array
-     * of modes[a] / 2 + 1 reals, indexed by |k|. After a failure *passes is null or fit only to be
+     * of modes[a] / 2 + 1 reals, indexed by |k|. After a failure *fft is null or fit only to be
      * destroyed. */
     gw_status (*create)(gw_context *context, const gw_fourier_job *job,
-                        const void *const corrections[3], gw_passes **passes, gw_grid *grid);
-    void (*destroy)(gw_context *context, gw_passes *passes); /* null is ignored */
+                        const void *const corrections[3], gw_grid_fft **fft, gw_grid *grid);
+    void (*destroy)(gw_context *context, gw_grid_fft *fft); /* null is ignored */
 
     /* modes[k] = correction(k) sum_n grid[n] exp(sign 2 pi i k n / cells). Destroys the grids. */
-    gw_status (*grid_to_modes)(gw_context *context, gw_passes *passes, int sign, int64_t count,
+    gw_status (*grid_to_modes)(gw_context *context, gw_grid_fft *fft, int sign, int64_t count,
                                void *modes);
     /* grid[n] = sum_k correction(k) modes[k] exp(sign 2 pi i k n / cells). */
-    gw_status (*modes_to_grid)(gw_context *context, gw_passes *passes, int sign, int64_t count,
+    gw_status (*modes_to_grid)(gw_context *context, gw_grid_fft *fft, int sign, int64_t count,
                                const void *modes);
+} gw_fourier_table;
 
+typedef struct gw_uniform_table {
     /* For `count` packed arrays whose `dim` sizes exceed 1. After a failure *fft is null or fit
      * only to be destroyed. */
-    gw_status (*fft_create)(gw_context *context, gw_precision precision, int dim,
-                            const int64_t sizes[3], int64_t count, gw_uniform **fft);
-    void (*fft_destroy)(gw_context *context, gw_uniform *fft);
+    gw_status (*create)(gw_context *context, gw_precision precision, int dim,
+                        const int64_t sizes[3], int64_t count, gw_uniform **fft);
+    void (*destroy)(gw_context *context, gw_uniform *fft); /* not null */
 
     /* How many plans of the FFT library it has made so far, each with tables of its own. */
-    int (*fft_plans)(const gw_uniform *fft);
+    int (*plans)(const gw_uniform *fft);
 
     /* Not normalised. The output may be the input, which is otherwise left alone. */
-    gw_status (*fft_execute)(gw_context *context, gw_uniform *fft, int sign, const void *input,
-                             void *output);
-} gw_fourier_table;
+    gw_status (*execute)(gw_context *context, gw_uniform *fft, int sign, const void *input,
+                         void *output);
+} gw_uniform_table;
 
 extern const gw_fourier_table gw_cpu_fourier;
 GW_API extern const gw_fourier_table gw_cuda_fourier;
+extern const gw_uniform_table gw_cpu_uniform;
+GW_API extern const gw_uniform_table gw_cuda_uniform;
 
 static inline const gw_fourier_table *gw_fourier_on(const gw_context *context) {
     return (const gw_fourier_table *)GW_TABLE_ON(context, fourier);
@@ -72,7 +76,7 @@ static inline const gw_fourier_table *gw_fourier_on(const gw_context *context) {
 typedef struct gw_spectrum {
     gw_fourier_job job;
     gw_grid grid;
-    gw_passes *passes;
+    gw_grid_fft *fft;
     int width;        /* of the window, or 0 */
     double bandwidth; /* likewise */
 } gw_spectrum;
@@ -89,12 +93,12 @@ void gw_spectrum_release(gw_context *context, gw_spectrum *spectrum);
 
 static inline gw_status gw_grid_to_modes(gw_context *context, const gw_spectrum *spectrum, int sign,
                                          int64_t count, void *modes) {
-    return gw_fourier_on(context)->grid_to_modes(context, spectrum->passes, sign, count, modes);
+    return gw_fourier_on(context)->grid_to_modes(context, spectrum->fft, sign, count, modes);
 }
 
 static inline gw_status gw_modes_to_grid(gw_context *context, const gw_spectrum *spectrum, int sign,
                                          int64_t count, const void *modes) {
-    return gw_fourier_on(context)->modes_to_grid(context, spectrum->passes, sign, count, modes);
+    return gw_fourier_on(context)->modes_to_grid(context, spectrum->fft, sign, count, modes);
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* The uniform FFT: the device's own, with normalisation, any batch and host arrays around it. */
+/* The public uniform FFT: the device's own, plus normalisation, any batch, and host arrays. */
 #include "base/versioned.h"
 #include "device/object.h"
 #include "device/staging.h"
@@ -30,9 +30,13 @@ struct gw_fft_plan {
     kept_fft kept[2]; /* the latest first; a batch needs its full groups and its last */
 };
 
+static const gw_uniform_table *uniform_on(const gw_context *context) {
+    return GW_TABLE_ON(context, uniform);
+}
+
 static void discard(gw_context *context, kept_fft *kept) {
     if (kept->fft)
-        gw_fourier_on(context)->fft_destroy(context, kept->fft);
+        uniform_on(context)->destroy(context, kept->fft);
     *kept = (kept_fft){0};
 }
 
@@ -51,8 +55,8 @@ static gw_status bring_forward(gw_fft_plan *plan, int64_t count) {
     if (kept[0].fft)
         GW_TRY(gw_synchronize(context));
     discard(context, &kept[0]);
-    const gw_status status = gw_fourier_on(context)->fft_create(context, plan->precision, plan->dim,
-                                                                plan->sizes, count, &kept[0].fft);
+    const gw_status status = uniform_on(context)->create(context, plan->precision, plan->dim,
+                                                         plan->sizes, count, &kept[0].fft);
     kept[0].count = count;
     if (status < GW_OK)
         discard(context, &kept[0]);
@@ -80,9 +84,9 @@ static gw_status prepare(gw_fft_plan *plan) {
 }
 
 /* Neither FFTW nor cuFFT says how large its tables are. An axis has at most a twiddle factor for
- * each value. For a prime factor p with no kernel of its own, Bluestein's method adds a chirp of p
- * values, its transform padded to less than 4 p, and twiddle factors for that. cuFFT applies the
- * method to the whole axis. */
+ * each value. For a prime factor p with no kernel of its own, Bluestein's algorithm adds a chirp of
+ * p values, its transform padded to less than 4 p, and twiddle factors for that. cuFFT applies it
+ * to the whole axis. */
 static int64_t table_values(int64_t length) {
     int64_t rest = length;
     for (int prime = 2; prime <= LARGEST_PLAIN_FACTOR; prime++)
@@ -96,7 +100,7 @@ static void count_tables(gw_fft_plan *plan) {
     for (int axis = 0; axis < plan->dim; axis++)
         values += table_values(plan->sizes[axis]);
     for (const kept_fft *kept = plan->kept; kept < plan->kept + 2; kept++)
-        plans += kept->fft ? gw_fourier_on(plan->base.context)->fft_plans(kept->fft) : 0;
+        plans += kept->fft ? uniform_on(plan->base.context)->plans(kept->fft) : 0;
     plan->base.table_bytes = (size_t)(plans * values) * gw_complex_bytes(plan->precision);
 }
 
@@ -173,8 +177,8 @@ static gw_status apply(void *state, int64_t first, int64_t count, void *const ar
     gw_context *context = plan->base.context;
     if (plan->length > 1) {
         GW_TRY(bring_forward(plan, count));
-        GW_TRY(gw_fourier_on(context)->fft_execute(context, plan->kept[0].fft, asked->direction,
-                                                   input, output));
+        GW_TRY(uniform_on(context)->execute(context, plan->kept[0].fft, asked->direction, input,
+                                            output));
         input = output;
     }
     const gw_multiplication scaling = {.precision = plan->precision,

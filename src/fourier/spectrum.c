@@ -5,7 +5,7 @@
 
 gw_status gw_spectrum_create(gw_context *context, const gw_fourier_job *job,
                              const gw_window *window, gw_spectrum *spectrum) {
-    if (spectrum->passes)
+    if (spectrum->fft)
         return GW_OK;
     const int64_t *modes = job->modes;
     double *memory = malloc((size_t)((modes[0] + modes[1] + modes[2]) / 2 + 3) * sizeof(double));
@@ -28,8 +28,8 @@ gw_status gw_spectrum_create(gw_context *context, const gw_fourier_job *job,
                               .width = window ? window->width : 0,
                               .bandwidth = window ? window->prolate.bandwidth : 0};
     const gw_status status =
-        gw_await(context, gw_fourier_on(context)->create(context, job, corrections,
-                                                         &spectrum->passes, &spectrum->grid));
+        gw_await(context, gw_fourier_on(context)->create(context, job, corrections, &spectrum->fft,
+                                                         &spectrum->grid));
     free(memory);
     return status;
 }
@@ -45,7 +45,7 @@ void gw_spectrum_keep_for(gw_context *context, const gw_fourier_job *job, const 
 }
 
 void gw_spectrum_release(gw_context *context, gw_spectrum *spectrum) {
-    if (spectrum->passes)
-        gw_fourier_on(context)->destroy(context, spectrum->passes);
+    if (spectrum->fft)
+        gw_fourier_on(context)->destroy(context, spectrum->fft);
     *spectrum = (gw_spectrum){0};
 }

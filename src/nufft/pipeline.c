@@ -43,59 +43,36 @@ void gw_pipeline_release(gw_context *context, gw_pipeline *pipeline) {
     pipeline->choice = (gw_choice){0};
 }
 
-/* One call. Its input is only read. */
-typedef struct call {
-    bool to_modes;
-    int sign;
-    void *strengths;
-    char *modes;
-    gw_gauge *gauges;
-} call;
-
-static gw_status run_group(gw_context *context, gw_pipeline *pipeline, call work, int64_t first,
-                           int64_t count) {
+/* `count` transforms from `first` on, whose modes start at `modes`. */
+static gw_status run_group(gw_context *context, gw_pipeline *pipeline, gw_pipeline_call call,
+                           int64_t first, int64_t count, void *modes) {
     const gw_gridding_table *gridding = gw_gridding_on(context);
-    const gw_job *job = &pipeline->choice.job;
     const gw_spectrum *spectrum = &pipeline->spectrum;
-    const int64_t *cells = job->cells;
-    if (job->spread_only) {
-        const gw_grid grid = {
-            work.modes, {1, cells[0], cells[0] * cells[1]}, gw_product(cells), work.gauges};
-        return work.to_modes ? gridding->spread(context, pipeline->gridder, first, count,
-                                                work.strengths, &grid)
-                             : gridding->interpolate(context, pipeline->gridder, first, count,
-                                                     &grid, work.strengths);
+    const bool has_fft = !pipeline->choice.job.spread_only;
+    const int64_t *cells = pipeline->choice.job.cells;
+    const gw_grid callers = {
+        modes, {1, cells[0], cells[0] * cells[1]}, gw_product(cells), call.gauges};
+    const gw_grid *grid = has_fft ? &spectrum->grid : &callers;
+    if (call.to_modes) {
+        GW_TRY(gridding->spread(context, pipeline->gridder, first, count, call.input, grid));
+        return has_fft ? gw_grid_to_modes(context, spectrum, call.sign, count, modes) : GW_OK;
     }
-    if (work.to_modes) {
-        GW_TRY(gridding->spread(context, pipeline->gridder, first, count, work.strengths,
-                                &spectrum->grid));
-        return gw_grid_to_modes(context, spectrum, work.sign, count, work.modes);
-    }
-    GW_TRY(gw_modes_to_grid(context, spectrum, work.sign, count, work.modes));
-    return gridding->interpolate(context, pipeline->gridder, first, count, &spectrum->grid,
-                                 work.strengths);
+    if (has_fft)
+        GW_TRY(gw_modes_to_grid(context, spectrum, call.sign, count, modes));
+    return gridding->interpolate(context, pipeline->gridder, first, count, grid, call.output);
 }
 
-static gw_status run(gw_context *context, gw_pipeline *pipeline, int64_t count, call work) {
+gw_status gw_pipeline_run(gw_context *context, gw_pipeline *pipeline, gw_pipeline_call call) {
     const gw_choice *choice = &pipeline->choice;
     const gw_job *job = &choice->job;
-    const int64_t end = job->items > 1 ? job->items : count;
-    const int64_t modes = gw_product(job->spread_only ? job->cells : choice->modes);
+    const int64_t end = job->items > 1 ? job->items : call.count;
+    const int64_t length = gw_product(job->spread_only ? job->cells : choice->modes);
+    char *modes = call.to_modes ? call.output : (void *)call.input;
     for (int64_t first = 0; first < end; first += job->group) {
-        const int64_t part = gw_min(job->group, end - first);
-        GW_TRY(gw_checkpoint(context, (double)part * choice->cost.seconds));
-        GW_TRY(run_group(context, pipeline, work, first, part));
-        work.modes += (size_t)(part * modes) * gw_complex_bytes(job->precision);
+        const int64_t count = gw_min(job->group, end - first);
+        GW_TRY(gw_checkpoint(context, (double)count * choice->cost.seconds));
+        GW_TRY(run_group(context, pipeline, call, first, count, modes));
+        modes += (size_t)(count * length) * gw_complex_bytes(job->precision);
     }
     return GW_OK;
-}
-
-gw_status gw_pipeline_to_modes(gw_context *context, gw_pipeline *pipeline, int sign, int64_t count,
-                               const void *strengths, void *modes) {
-    return run(context, pipeline, count, (call){true, sign, (void *)strengths, modes, NULL});
-}
-
-gw_status gw_pipeline_to_points(gw_context *context, gw_pipeline *pipeline, int sign, int64_t count,
-                                const void *modes, gw_gauge *gauges, void *strengths) {
-    return run(context, pipeline, count, (call){false, sign, strengths, (char *)modes, gauges});
 }

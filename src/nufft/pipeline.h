@@ -13,7 +13,7 @@ typedef struct gw_pipeline {
     gw_spectrum spectrum; /* none if it only spreads */
 } gw_pipeline;
 
-/* What a pipeline is for, beside its choice. */
+/* The points of a pipeline, and the conventions of its grid. */
 typedef struct gw_setting {
     gw_frame frame; /* the pipeline sets `centered` */
     gw_mode_order order;
@@ -30,11 +30,15 @@ gw_status gw_pipeline_prepare(gw_context *context, gw_pipeline *pipeline, const 
 /* Leaves the pipeline empty. */
 void gw_pipeline_release(gw_context *context, gw_pipeline *pipeline);
 
-/* Types 1 and 2, for `count` sets of strengths, or with several items for each of them. If the
- * modes are a grid that is already scaled, `gauges` says by how much; otherwise it is null. */
-gw_status gw_pipeline_to_modes(gw_context *context, gw_pipeline *pipeline, int sign, int64_t count,
-                               const void *strengths, void *modes);
-gw_status gw_pipeline_to_points(gw_context *context, gw_pipeline *pipeline, int sign, int64_t count,
-                                const void *modes, gw_gauge *gauges, void *strengths);
+typedef struct gw_pipeline_call {
+    bool to_modes; /* from strengths, as type 1; otherwise back, as type 2 */
+    int sign;
+    int64_t count; /* of transforms; with several items, there is one for each */
+    const void *input;
+    void *output;
+    gw_gauge *gauges; /* null, unless the input is a grid that these have already scaled */
+} gw_pipeline_call;
+
+gw_status gw_pipeline_run(gw_context *context, gw_pipeline *pipeline, gw_pipeline_call call);
 
 #endif

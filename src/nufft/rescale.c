@@ -1,5 +1,6 @@
-/* Ordinary data should pay next to nothing for this. One ordinary value shows that an input is not
- * tiny, and whichever side of the transform is shorter shows that nothing has overflowed. */
+/* Finds inputs of extreme magnitude without reading all of an ordinary one. One ordinary value
+ * shows that an input is not tiny. Huge values are looked for afterwards, and only if the shorter
+ * of the input and the output has one. */
 #include "nufft/rescale.h"
 
 #include "base/pool.h"
@@ -64,12 +65,10 @@ static bool any_over(const gw_context *context, gw_precision precision, const vo
     return state.found;
 }
 
-/* Where a piece begins in an array of `length` values for each transform. Pieces are numbered
- * through the items of each transform in turn. */
+/* A piece is one item of one transform, and has its own factor. Returns where it begins in a side's
+ * array. Pieces are numbered through the items of each transform in turn. */
 static int64_t start_of(const gw_rescaling *job, gw_side side, int64_t piece) {
     const int64_t *starts = side.starts, length = side.length;
-    if (job->items == 1)
-        return piece * length;
     const int64_t item = piece % job->items;
     return piece / job->items * length + (starts ? starts[item] : item * (length / job->items));
 }

@@ -6,6 +6,7 @@
 #include "nufft/rescale.h"
 #include "nufft/type12.h"
 #include "nufft/type3.h"
+#include "nufft/type3_planner.h"
 
 #include <string.h>
 
@@ -14,12 +15,12 @@ struct gw_transform {
     gw_sizes sizes;
     int64_t *starts;      /* as in gw_division */
     gw_axes axes;         /* of the pipeline */
-    double error;         /* its bound; 0 if there is nothing to sum */
+    double error;         /* the bound on it; 0 if there is nothing to sum */
     gw_pipeline pipeline; /* for type 3, the inner one */
     gw_type3_state *type3;
 
-    /* A graph replays a call with the points that it was captured at. So a transform that a graph
-     * has a claim on stays as it is, behind the one for the new points. */
+    /* A CUDA graph replays a call with the points that it was captured with. So while a graph has a
+     * claim on a transform, new points get a new one, which keeps the old in this list. */
     gw_claims *claims; /* null until a call is captured */
     gw_transform *older;
 };
@@ -42,8 +43,11 @@ gw_status gw_problem_read(int type, gw_precision precision, int dim, const int64
 
 gw_status gw_problem_check(const gw_context *context, gw_problem *problem) {
     double least_error = 0;
+    if (problem->type == 3 && problem->options.spread_only)
+        return GW_FAIL(GW_ERROR_ARGUMENT, "spread_only is for types 1 and 2");
     if (problem->type == 3)
-        GW_TRY(gw_type3_check(problem, &least_error));
+        least_error =
+            gw_type3_least_error(problem->precision, problem->dim, problem->options.oversampling);
     else if (problem->mode_count > 0)
         GW_TRY(gw_type12_check(context, problem, &least_error));
     problem->reachable = fmax(problem->options.tolerance, least_error);
@@ -156,12 +160,10 @@ static gw_status apply(void *state, int64_t count, const void *input, void *outp
     const direction *way = state;
     gw_pipeline *pipeline = &way->self->pipeline;
     if (way->self->type3)
-        return (way->from_points ? gw_type3_from_points : gw_type3_to_points)(
-            way->context, way->self->type3, pipeline, count, input, output);
-    return way->from_points
-               ? gw_pipeline_to_modes(way->context, pipeline, way->sign, count, input, output)
-               : gw_pipeline_to_points(way->context, pipeline, way->sign, count, input, NULL,
-                                       output);
+        return gw_type3_run(way->context, way->self->type3, pipeline, !way->from_points, count,
+                            input, output);
+    const gw_pipeline_call call = {way->from_points, way->sign, count, input, output, NULL};
+    return gw_pipeline_run(way->context, pipeline, call);
 }
 
 gw_status gw_transform_run(gw_context *context, gw_transform *transform, bool adjoint,

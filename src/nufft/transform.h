@@ -40,8 +40,8 @@ gw_sizes gw_transform_sizes(const gw_transform *transform);
 gw_status gw_transform_run(gw_context *context, gw_transform *transform, bool adjoint,
                            int64_t count, const void *input, void *output);
 
-/* These two take a null transform as one with no points. The second warns if the tolerance is out
- * of reach by more than `known`. */
+/* These two take a null transform as one with no points. The verdict is a warning if the tolerance
+ * is out of reach, and the error in reach is more than the `known` one that the caller was told. */
 gw_plan_info gw_transform_describe(const gw_context *context, const gw_problem *problem,
                                    const gw_transform *transform);
 gw_status gw_transform_verdict(const gw_problem *problem, const gw_transform *transform,

@@ -4,7 +4,8 @@
 /* About the span of a window, in spacings of the modes. Even one point covers so much. */
 static const double WINDOW_SPAN = 2;
 
-/* With the margin of many points, and the memory of one. */
+/* The request before the points are known: as accurate as for many points, and as small as for
+ * one. */
 static gw_request request_for(const gw_context *context, const gw_problem *problem) {
     const gw_options *options = &problem->options;
     const gw_axes axes = gw_problem_axes(problem);
@@ -78,6 +79,7 @@ gw_request gw_type12_request(const gw_context *context, const gw_problem *proble
     return request;
 }
 
+/* The factor by which the error grows if the points are a lattice in step with the grid. */
 static double lattice_margin(const gw_cloud *points, const gw_frame *frame, const gw_job *job) {
     double sum = 0;
     for (int axis = 0; axis < job->dim; axis++) {
@@ -89,7 +91,7 @@ static double lattice_margin(const gw_cloud *points, const gw_frame *frame, cons
 
 static gw_status choose(const gw_context *context, gw_request request, gw_budget budget,
                         const gw_pipeline *pipeline, gw_choice *choice) {
-    const gw_choice *previous = pipeline->spectrum.passes ? &pipeline->choice : NULL;
+    const gw_choice *previous = pipeline->spectrum.fft ? &pipeline->choice : NULL;
     request.bytes = budget.wanted;
     if (gw_choose(context, &request, previous, choice))
         return GW_OK;

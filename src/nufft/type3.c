@@ -77,7 +77,7 @@ static int64_t product_length(const geometry *shape) {
     return gw_max(shape->shifted ? shape->point_count : 0, shape->frequency_count);
 }
 
-/* A set is resolved as finely as the other is wide. */
+/* How many distinct places a set has, at the resolution that the other set's extent gives. */
 static double places_of(const gw_cloud *cloud, int dim, const box *other) {
     double spacings[3] = {0};
     for (int axis = 0; axis < dim; axis++)
@@ -265,30 +265,21 @@ static gw_status multiply(gw_context *context, const gw_type3_state *state, bool
     return gw_multiply(context, &product);
 }
 
-gw_status gw_type3_from_points(gw_context *context, gw_type3_state *state, gw_pipeline *inner,
-                               int64_t count, const void *input, void *output) {
-    const int sign = state->problem->options.sign;
-    void *products = state->products.data, *grids = state->grids.data;
-    if (state->shape.shifted) {
-        GW_TRY(multiply(context, state, false, &state->point_factors, count, input, products));
-        input = products;
+gw_status gw_type3_run(gw_context *context, gw_type3_state *state, gw_pipeline *inner, bool adjoint,
+                       int64_t count, const void *input, void *output) {
+    const int sign = (adjoint ? -1 : 1) * state->problem->options.sign;
+    const gw_buffer *before = adjoint ? &state->frequency_factors : &state->point_factors;
+    const gw_buffer *after = adjoint ? &state->point_factors : &state->frequency_factors;
+    if (before->data) {
+        GW_TRY(multiply(context, state, adjoint, before, count, input, state->products.data));
+        input = state->products.data;
     }
-    GW_TRY(gw_pipeline_to_modes(context, &state->outer, sign, count, input, grids));
-    GW_TRY(gw_pipeline_to_points(context, inner, sign, count, grids, NULL, output));
-    return multiply(context, state, false, &state->frequency_factors, count, output, output);
-}
-
-gw_status gw_type3_to_points(gw_context *context, gw_type3_state *state, gw_pipeline *inner,
-                             int64_t count, const void *input, void *output) {
-    const int sign = -state->problem->options.sign;
-    void *products = state->products.data, *grids = state->grids.data;
-    GW_TRY(multiply(context, state, true, &state->frequency_factors, count, input, products));
-    GW_TRY(gw_pipeline_to_modes(context, inner, sign, count, products, grids));
-    GW_TRY(gw_pipeline_to_points(context, &state->outer, sign, count, grids, state->gauges.data,
-                                 output));
-    if (!state->shape.shifted)
-        return GW_OK;
-    return multiply(context, state, true, &state->point_factors, count, output, output);
+    void *grids = state->grids.data, *gauges = adjoint ? state->gauges.data : NULL;
+    GW_TRY(gw_pipeline_run(context, adjoint ? inner : &state->outer,
+                           (gw_pipeline_call){true, sign, count, input, grids, NULL}));
+    GW_TRY(gw_pipeline_run(context, adjoint ? &state->outer : inner,
+                           (gw_pipeline_call){false, sign, count, grids, output, gauges}));
+    return after->data ? multiply(context, state, adjoint, after, count, output, output) : GW_OK;
 }
 
 void gw_type3_destroy(gw_context *context, gw_type3_state *state) {
@@ -309,12 +300,4 @@ gw_axes gw_type3_axes(const gw_type3_state *state) {
 
 double gw_type3_error(const gw_type3_state *state) {
     return state->choice.error;
-}
-
-gw_status gw_type3_check(const gw_problem *problem, double *least_error) {
-    if (problem->options.spread_only)
-        return GW_FAIL(GW_ERROR_ARGUMENT, "spread_only is for types 1 and 2");
-    *least_error =
-        gw_type3_least_error(problem->precision, problem->dim, problem->options.oversampling);
-    return GW_OK;
 }

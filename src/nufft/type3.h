@@ -8,9 +8,6 @@
 
 typedef struct gw_type3_state gw_type3_state; /* all but the inner pipeline */
 
-/* Checks the options, and gives the least error in reach. */
-gw_status gw_type3_check(const gw_problem *problem, double *least_error);
-
 /* For at least one point and one frequency. *state is null or an earlier one. GW_ERROR_ARGUMENT
  * leaves all as it was. */
 gw_status gw_type3_prepare(gw_context *context, const gw_problem *problem, const gw_cloud *points,
@@ -21,10 +18,8 @@ void gw_type3_destroy(gw_context *context, gw_type3_state *state); /* null is ig
 gw_axes gw_type3_axes(const gw_type3_state *state); /* of its pipelines */
 double gw_type3_error(const gw_type3_state *state); /* the bound for the whole */
 
-/* The transform and its adjoint, for at most a group. */
-gw_status gw_type3_from_points(gw_context *context, gw_type3_state *state, gw_pipeline *inner,
-                               int64_t count, const void *input, void *output);
-gw_status gw_type3_to_points(gw_context *context, gw_type3_state *state, gw_pipeline *inner,
-                             int64_t count, const void *input, void *output);
+/* The transform or its adjoint, for at most a group. */
+gw_status gw_type3_run(gw_context *context, gw_type3_state *state, gw_pipeline *inner, bool adjoint,
+                       int64_t count, const void *input, void *output);
 
 #endif

@@ -1,6 +1,6 @@
-/* The outer grid's size sets the inner pipeline's modes, so a wider outer window pays for itself
- * twice over. Each outer width is tried at its least oversampling, with the best inner pipeline for
- * it. */
+/* Tries each outer width at its least oversampling, with the best inner pipeline for it. A wider
+ * outer window shrinks the outer grid, and with it the inner pipeline, whose modes are its
+ * cells. */
 #include "nufft/type3_planner.h"
 
 /* The outermost points and frequencies lie at the very edge of a window's band. A pipeline is
@@ -65,7 +65,7 @@ double gw_type3_least_error(gw_precision precision, int dim, double oversampling
     return least_error(&request);
 }
 
-/* The cost takes in the arrays around it. */
+/* Prices the outer pipeline, with the bytes of the grids and factors around it. */
 static void price_outer(const search *state, gw_choice *outer) {
     const gw_type3_request *request = state->request;
     const double each = gw_grid_bytes(&outer->job) + request->bytes_per_transform;
@@ -219,7 +219,7 @@ static bool stays(const search *state, const gw_type3_choice *previous, gw_type3
 
 bool gw_type3_choose(const gw_context *context, gw_type3_request *request,
                      const gw_type3_choice *previous, gw_type3_choice *choice) {
-    /* So many values of the transform are independent. Both grids are larger than that. */
+    /* The transform has this many independent values. Both grids are larger than that. */
     double values = 1;
     for (int axis = 0; axis < request->dim; axis++)
         values *= 1 + 2 * request->reach[axis] / GW_PI;

@@ -6,7 +6,7 @@
 
 #include <float.h>
 
-/* Of a bound over the root mean square, for errors that many values average. */
+/* The ratio of a bound to the root mean square, for errors that many values average. */
 static const double MARGIN = 1.3;
 
 /* The error of the polynomials and of the deconvolution factors themselves. */
@@ -16,7 +16,7 @@ static const double WINDOW_NOISE = 4e-15;
  * between two powers of two round alike. */
 static const double CHAIN_ERROR = 0.085;
 
-/* The share of a bound that chains may take, which in quadrature is 6% more. */
+/* The share of a bound that chains may take. Added in quadrature, it raises the error by 6%. */
 static const double CHAIN_SHARE = 0.35;
 
 /* Data that is all in the corner mode errs by up to 3 epsilon times the peak gain, on tensor cores.
@@ -49,7 +49,7 @@ double gw_levelled_aliasing(int width, const gw_passband *band) {
     return sqrt(axes * on_one_axis * on_one_axis + WINDOW_NOISE * WINDOW_NOISE);
 }
 
-/* Near the window's own noise, a bound has little aliasing left in it. */
+/* The margin applies to aliasing, of which a bound near the window's own noise has little. */
 double gw_aliasing_in_step(double aliasing) {
     return aliasing + (GW_IN_STEP_MARGIN - 1) * fmax(aliasing - 1.5 * WINDOW_NOISE, 0);
 }

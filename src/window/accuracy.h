@@ -48,16 +48,17 @@ double gw_best_clearance(int width, double oversampling);
 double gw_levelled_aliasing(int width, const gw_passband *band);
 double gw_plain_aliasing(int width, const gw_passband *band);
 
-/* A lattice is in step with the grid if its spacing is a whole number of these parts of a cell. Its
- * points then have only a few offsets, several aliases fall on one mode, and the levelled window's
- * bound on that axis is to be multiplied by the margin. */
+/* A lattice is in step with the grid if its spacing is a multiple of 1 / GW_CELL_PARTS of a cell.
+ * Its points then have only a few offsets, and several aliases fall on one mode, so the levelled
+ * window's bound on that axis grows by GW_IN_STEP_MARGIN. */
 #define GW_CELL_PARTS 60
 #define GW_IN_STEP_MARGIN 2.0
 double gw_aliasing_in_step(double aliasing);
 
 gw_gain gw_levelled_gain(int width, const gw_passband *band);
 
-/* Back ends can keep their sums to chains of this many equal terms (see gw_job), and no shorter. */
+/* A chain is a run of equal terms that are added one by one. Every gridder can keep to this
+ * length. */
 #define GW_SHORTEST_CHAIN 32
 
 /* The rounding error, where the sums have chains of `chain` terms. */

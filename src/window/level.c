@@ -11,8 +11,6 @@
  *
  * The real part involves only the part of w that is even about the middle cell, and the imaginary
  * part only the odd part. Each is a problem of at most eight unknowns. */
-#include "window/level.h"
-
 #include "window/window.h"
 
 #include <math.h>

@@ -3,8 +3,6 @@
  * the series. */
 #include "window/prolate.h"
 
-#include "base/sizes.h"
-
 #include <math.h>
 
 enum {

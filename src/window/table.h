@@ -1,5 +1,5 @@
-/* The best levelled window of each width, at oversamplings from the least to the most. Between them
- * both entries are interpolated. */
+/* The best levelled window of each width, at GW_KNOTS oversamplings from the least to the most.
+ * Between those knots, both tables are interpolated. */
 #ifndef GW_WINDOW_TABLE_H
 #define GW_WINDOW_TABLE_H
 

@@ -3,7 +3,6 @@
 #include "window/window.h"
 
 #include "base/pool.h"
-#include "window/level.h"
 
 #include <math.h>
 #include <string.h>

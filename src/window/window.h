@@ -1,13 +1,11 @@
 /* The spreading window: `width` cells wide with unit integral, and held as one polynomial for each
  * cell that it covers. The deconvolution divides by a prolate function.
  *
- * Transforms use the levelled window (window/level.c). The plain window is the prolate itself. It
- * is smooth and positive, which matters to those who see the grid: spread-only plans, and the
- * Laplace sums. */
+ * Transforms use the levelled window (window/level.c), whose error is about the same in every mode.
+ * The plain window is the prolate itself: smooth and positive, for callers who use the grid. */
 #ifndef GW_WINDOW_WINDOW_H
 #define GW_WINDOW_WINDOW_H
 
-#include "gridwave.h"
 #include "window/prolate.h"
 
 /* Kernels are compiled for each width. Wider windows than these gain nothing over rounding. */
@@ -48,5 +46,11 @@ void gw_window_scale(gw_window *window, double factor);
  * are the reciprocals of the window's Fourier transform, as reals of `precision`. */
 void gw_window_corrections(const gw_window *window, int64_t cells, int64_t count,
                            gw_precision precision, int threads, void *corrections);
+
+/* For window.c: the levelled window's weights, whose transform best matches `prolate` up to `edge`
+ * radians a cell. For a point at offsets[j], that of its cell i goes to weights[j * half + i],
+ * where `half` is (width + 1) / 2. The `count` offsets must be symmetric about zero. */
+void gw_level_weights(const gw_prolate *prolate, int width, double edge, int count,
+                      const double *offsets, double *weights);
 
 #endif

@@ -1,10 +1,9 @@
-/* Plans are estimated, not measured: that is quick, and gives the same plan, and so the same
+/* FFTW's plans are estimated, not measured: that is quick, and gives the same plan, and so the same
  * rounding, in every run. */
 #include "fourier/cpu/fftw.h"
 
 #include "base/status.h"
 
-#include <fftw3.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -38,28 +37,39 @@ __attribute__((constructor)) static void watch_forks(void) {
     pthread_atfork(gw_fftw_lock, gw_fftw_unlock, gw_fftw_unlock);
 }
 
+void *gw_fftw_plan(gw_precision precision, int dim, const fftw_iodim64 *axes,
+                   const fftw_iodim64 *batch, void *from, void *to, int sign, unsigned flags) {
+    if (precision == GW_SINGLE)
+        return fftwf_plan_guru64_dft(dim, axes, batch != NULL, batch, from, to, sign, flags);
+    return fftw_plan_guru64_dft(dim, axes, batch != NULL, batch, from, to, sign, flags);
+}
+
+void gw_fftw_execute(gw_precision precision, void *plan, void *from, void *to) {
+    if (precision == GW_SINGLE)
+        fftwf_execute_dft(plan, from, to);
+    else
+        fftw_execute_dft(plan, from, to);
+}
+
+void gw_fftw_destroy(gw_precision precision, void *plan) {
+    if (precision == GW_SINGLE)
+        fftwf_destroy_plan(plan);
+    else
+        fftw_destroy_plan(plan);
+}
+
 static gw_line_fft *create(gw_precision precision, int64_t length, int sign, void *from, void *to) {
     gw_line_fft *fft = malloc(sizeof *fft);
     if (!fft)
         return NULL;
-    *fft = (gw_line_fft){.precision = precision, .length = length, .sign = sign};
     const fftw_iodim64 line = {length, 1, 1};
-    if (precision == GW_SINGLE)
-        fft->plan = fftwf_plan_guru64_dft(1, &line, 0, NULL, from, to, sign, FFTW_ESTIMATE);
-    else
-        fft->plan = fftw_plan_guru64_dft(1, &line, 0, NULL, from, to, sign, FFTW_ESTIMATE);
+    *fft = (gw_line_fft){
+        precision, length, sign,
+        .plan = gw_fftw_plan(precision, 1, &line, NULL, from, to, sign, FFTW_ESTIMATE)};
     if (fft->plan)
         return fft;
     free(fft);
     return NULL;
-}
-
-static void destroy(gw_line_fft *fft) {
-    if (fft->precision == GW_SINGLE)
-        fftwf_destroy_plan(fft->plan);
-    else
-        fftw_destroy_plan(fft->plan);
-    free(fft);
 }
 
 /* Takes the plan out of the list, if it is there. */
@@ -80,7 +90,8 @@ static void trim_idle_plans(void) {
         gw_line_fft *fft = *link;
         if (fft->users == 0 && (fft->length > MAX_IDLE_LENGTH || ++kept > MAX_IDLE_PLANS)) {
             *link = fft->older;
-            destroy(fft);
+            gw_fftw_destroy(fft->precision, fft->plan);
+            free(fft);
         } else {
             link = &fft->older;
         }
@@ -115,8 +126,5 @@ void gw_line_fft_release(gw_line_fft *fft) {
 }
 
 void gw_line_fft_execute(const gw_line_fft *fft, void *from, void *to) {
-    if (fft->precision == GW_SINGLE)
-        fftwf_execute_dft(fft->plan, from, to);
-    else
-        fftw_execute_dft(fft->plan, from, to);
+    gw_fftw_execute(fft->precision, fft->plan, from, to);
 }

@@ -4,9 +4,17 @@
 
 #include "gridwave.h"
 
+#include <fftw3.h>
+
 /* Every FFTW call other than an execute goes between these. A fork waits for the lock. */
 void gw_fftw_lock(void);
 void gw_fftw_unlock(void);
+
+/* FFTW's calls in either precision. `batch` may be null, and so may the plan to destroy. */
+void *gw_fftw_plan(gw_precision precision, int dim, const fftw_iodim64 *axes,
+                   const fftw_iodim64 *batch, void *from, void *to, int sign, unsigned flags);
+void gw_fftw_execute(gw_precision precision, void *plan, void *from, void *to);
+void gw_fftw_destroy(gw_precision precision, void *plan);
 
 /* An FFT of one contiguous line into another. Both are aligned to 16 bytes. */
 typedef struct gw_line_fft gw_line_fft;

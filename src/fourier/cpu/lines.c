@@ -1,7 +1,6 @@
 /* The copies on either side of an FFT of contiguous lines. */
-#include "fourier/cpu/lines.h"
-
 #include "device/cpu/simd.h"
+#include "fourier/cpu/passes.h"
 
 static void scale(void *to, const void *from, const void *factors, int64_t count) {
     value *output = to;

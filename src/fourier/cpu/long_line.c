@@ -26,44 +26,38 @@ size_t gw_cpu_twiddle_bytes(gw_precision precision, const int64_t lengths[3]) {
            gw_complex_bytes(precision);
 }
 
-void gw_cpu_fill_twiddles(gw_passes *passes) {
-    const gw_fourier_job *job = &passes->job;
-    const int64_t step = twiddle_step(passes->lengths), length = passes->lengths[COLUMNS];
+void gw_cpu_fill_twiddles(gw_grid_fft *fft) {
+    const gw_fourier_job *job = &fft->job;
+    const int64_t step = twiddle_step(fft->lengths), length = fft->lengths[COLUMNS];
     const int64_t cells = job->cells[0], pitch = gw_padded(job->precision, length);
     for (int64_t line = 0; line < 2 * step; line++) {
         const int64_t x = line < step ? line : (line - step) * step;
         for (int64_t l = 0; l < pitch; l++) {
-            const int64_t turn = (x * l + cells / 2) % cells - cells / 2,
-                          at = 2 * (line * pitch + l);
+            const int64_t turn = (x * l + cells / 2) % cells - cells / 2, at = line * pitch + l;
             const double angle = 2 * GW_PI * (double)turn / (double)cells;
-            const double parts[2] = {cos(angle), sin(angle)};
-            for (int part = 0; part < 2; part++) {
-                if (job->precision == GW_SINGLE)
-                    ((float *)passes->twiddles.data)[at + part] = (float)parts[part];
-                else
-                    ((double *)passes->twiddles.data)[at + part] = parts[part];
-            }
+            gw_store_real(job->precision, fft->twiddles.data, 2 * at, cos(angle));
+            gw_store_real(job->precision, fft->twiddles.data, 2 * at + 1, sin(angle));
         }
     }
 }
 
 static void twiddle(const gw_fourier_call *call, int64_t x, int64_t pitch, char *line) {
-    const int64_t step = twiddle_step(call->passes->lengths), bytes = pitch * call->value_bytes;
-    const char *table = call->passes->twiddles.data;
+    const int64_t step = twiddle_step(call->fft->lengths), bytes = pitch * call->value_bytes;
+    const char *table = call->fft->twiddles.data;
     call->kernels->rotate(line, table + x % step * bytes, table + (step + x / step) * bytes,
-                          call->sign, call->passes->lengths[COLUMNS]);
+                          call->sign, call->fft->lengths[COLUMNS]);
 }
 
 /* ---- Passes. A sheet is one transform of the batch. ---- */
 
 static char *grid_of(const gw_fourier_call *call, const gw_strip *strip) {
-    const gw_grid *grid = &call->passes->grid;
+    const gw_grid *grid = &call->fft->grid;
     return (char *)grid->data + strip->sheet * grid->batch_stride * call->value_bytes;
 }
 
 static void transform_columns(const gw_fourier_call *call, const gw_strip *strip) {
-    const gw_precision precision = call->passes->job.precision;
-    const int64_t stride = call->passes->lengths[ROWS], length = call->passes->lengths[COLUMNS];
+    const gw_precision precision = call->fft->job.precision;
+    const int64_t stride = call->fft->lengths[ROWS], length = call->fft->lengths[COLUMNS];
     const int64_t size = call->value_bytes, block = gw_block_lines(precision);
     const int64_t pitch = gw_padded(precision, length);
     for (int64_t first = strip->first; first < strip->end; first += block) {
@@ -89,10 +83,10 @@ static void transform_columns(const gw_fourier_call *call, const gw_strip *strip
  * and values[k][count], correcting them. */
 static void move_modes(const gw_fourier_call *call, const gw_strip *strip, int64_t first,
                        int64_t count, char *values) {
-    const gw_passes *passes = call->passes;
-    const int64_t size = call->value_bytes, step = passes->lengths[COLUMNS];
-    char *modes = call->modes + strip->sheet * passes->job.modes[0] * size;
-    for (const gw_run *run = passes->runs[0]; run < passes->runs[0] + 2; run++)
+    const gw_grid_fft *fft = call->fft;
+    const int64_t size = call->value_bytes, step = fft->lengths[COLUMNS];
+    char *modes = call->modes + strip->sheet * fft->job.modes[0] * size;
+    for (const gw_run *run = fft->runs[0]; run < fft->runs[0] + 2; run++)
         for (int64_t k = run->cell / step; first + step * k < run->cell + run->count; k++) {
             const int64_t start = first + step * k - run->cell;
             const int64_t low = gw_max(start, 0), high = gw_min(start + count, run->count);
@@ -109,8 +103,8 @@ static void move_modes(const gw_fourier_call *call, const gw_strip *strip, int64
 }
 
 static void transform_rows(const gw_fourier_call *call, const gw_strip *strip) {
-    const gw_precision precision = call->passes->job.precision;
-    const int64_t length = call->passes->lengths[ROWS], pitch = gw_padded(precision, length);
+    const gw_precision precision = call->fft->job.precision;
+    const int64_t length = call->fft->lengths[ROWS], pitch = gw_padded(precision, length);
     const int64_t size = call->value_bytes, block = gw_block_lines(precision);
     char *by_row = strip->input, *by_frequency = strip->output;
     for (int64_t first = strip->first; first < strip->end; first += block) {
@@ -136,7 +130,7 @@ static void transform_rows(const gw_fourier_call *call, const gw_strip *strip) {
 }
 
 gw_status gw_cpu_transform_long_line(const gw_fourier_call *call) {
-    const int64_t *lengths = call->passes->lengths;
+    const int64_t *lengths = call->fft->lengths;
     if (call->to_modes)
         GW_TRY(gw_cpu_for_strips(call, COLUMNS, call->count, lengths[ROWS], transform_columns));
     GW_TRY(gw_cpu_for_strips(call, ROWS, call->count, lengths[COLUMNS], transform_rows));

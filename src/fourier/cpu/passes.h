@@ -1,15 +1,27 @@
-/* What the two ways of transforming the grids share: pruned.c and long_line.c.
+/* What pruned.c and long_line.c share. Both make an FFT of passes, each along one axis.
  *
  * FFTW only ever sees short contiguous lines. Lines with a stride go in blocks of neighbours, which
- * are transposed into a buffer and back; that uses every byte of the cache lines that it touches.
- */
+ * are transposed into a buffer and back, so that every byte of a fetched cache line is used. */
 #ifndef GW_FOURIER_CPU_PASSES_H
 #define GW_FOURIER_CPU_PASSES_H
 
 #include "device/cpu/cache_lines.h"
 #include "fourier/cpu/fftw.h"
-#include "fourier/cpu/lines.h"
 #include "fourier/fourier.h"
+
+/* The inner loops (lines.c). Strides and counts are in complex values. */
+typedef struct gw_line_kernels {
+    /* to[i] = factors[i] from[i], for real factors. The two may be the same array. */
+    void (*scale)(void *to, const void *from, const void *factors, int64_t count);
+
+    /* values[i] *= a[i] b[i], or its conjugate if `sign` is negative. All three are padded to whole
+     * cache lines. */
+    void (*rotate)(void *values, const void *a, const void *b, int sign, int64_t count);
+
+    /* to[column * to_stride + row] = from[row * from_stride + column]. */
+    void (*transpose)(void *to, int64_t to_stride, const void *from, int64_t from_stride,
+                      int64_t rows, int64_t columns);
+} gw_line_kernels;
 
 /* Modes of one sign, which are consecutive in both a line of cells and a line of modes. */
 typedef struct gw_run {
@@ -17,7 +29,7 @@ typedef struct gw_run {
     const char *corrections;
 } gw_run;
 
-struct gw_passes {
+struct gw_grid_fft {
     gw_fourier_job job;
     int threads;
     gw_grid grid;
@@ -30,7 +42,7 @@ struct gw_passes {
 
 /* One call. */
 typedef struct gw_fourier_call {
-    const gw_passes *passes;
+    const gw_grid_fft *fft;
     gw_watch *watch;
     const gw_line_kernels *kernels;
     gw_line_fft *const *ffts;
@@ -40,7 +52,8 @@ typedef struct gw_fourier_call {
     char *modes;
 } gw_fourier_call;
 
-/* Lines `first` to `end` - 1 of one sheet: a set of lines that lie side by side. */
+/* One task: lines `first` to `end` - 1 of a sheet, which is a set of lines that lie side by
+ * side. */
 typedef struct gw_strip {
     int pass;
     int64_t sheet, first, end;
@@ -55,21 +68,21 @@ gw_status gw_cpu_for_strips(const gw_fourier_call *call, int pass, int64_t sheet
                             gw_strip_task *task);
 
 /* Whether that would leave each of so many planes of axes 0 and 1 in one piece. */
-bool gw_cpu_planes_stay_whole(const gw_passes *passes, int64_t planes);
+bool gw_cpu_planes_stay_whole(const gw_grid_fft *fft, int64_t planes);
 
 gw_status gw_cpu_transform_pruned(const gw_fourier_call *call);
 
 gw_status gw_cpu_transform_long_line(const gw_fourier_call *call);
 size_t gw_cpu_twiddle_bytes(gw_precision precision, const int64_t lengths[3]);
-void gw_cpu_fill_twiddles(gw_passes *passes);
+void gw_cpu_fill_twiddles(gw_grid_fft *fft);
 
-/* Two cache lines across, since processors fetch them in pairs. */
+/* The lines in a block. It is two cache lines across, since processors fetch those in pairs. */
 static inline int64_t gw_block_lines(gw_precision precision) {
     return 2 * (int64_t)gw_line_cells(precision);
 }
 
-/* The `part`-th of `parts` of the prefetch of a block's `rows` rows. The next block is fetched a
- * part for each FFT of the present one, so that memory and arithmetic overlap. */
+/* Prefetches every `parts`-th of a block's rows, from row `part` on. Each FFT of a block fetches
+ * one such part of the next, so that memory and arithmetic overlap. */
 GW_PREFETCHER void gw_prefetch_block(const char *block, int64_t stride_bytes, int64_t rows,
                                      int64_t part, int64_t parts) {
     for (int64_t row = part; row < rows; row += parts) {

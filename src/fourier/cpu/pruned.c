@@ -27,7 +27,7 @@ static int64_t sheet_lines(const gw_fourier_job *job, int axis) {
 /* Sheets are numbered through the whole batch. */
 static lines sheet_of(const gw_fourier_call *call, const gw_strip *strip, const gw_grid *array) {
     const int axis = strip->pass;
-    const int64_t size = call->value_bytes, sheets = sheet_count(&call->passes->job, axis);
+    const int64_t size = call->value_bytes, sheets = sheet_count(&call->fft->job, axis);
     const int64_t offset = strip->sheet / sheets * array->batch_stride +
                            strip->sheet % sheets * array->stride[axis < 2 ? 2 : 1];
     return (lines){(char *)array->data + offset * size, array->stride[axis] * size,
@@ -35,23 +35,23 @@ static lines sheet_of(const gw_fourier_call *call, const gw_strip *strip, const 
 }
 
 static lines modes_of(const gw_fourier_call *call, const gw_strip *strip) {
-    const gw_fourier_job *job = &call->passes->job;
+    const gw_fourier_job *job = &call->fft->job;
     const gw_grid callers = {.data = call->modes,
                              .stride = {1, job->modes[0], job->modes[0] * job->modes[1]},
                              .batch_stride = gw_product(job->modes)};
-    return sheet_of(call, strip, strip->pass == job->dim - 1 ? &callers : &call->passes->grid);
+    return sheet_of(call, strip, strip->pass == job->dim - 1 ? &callers : &call->fft->grid);
 }
 
 static void clear_between_runs(const gw_fourier_call *call, int axis, char *line) {
-    const gw_run *runs = call->passes->runs[axis];
+    const gw_run *runs = call->fft->runs[axis];
     memset(line + runs[0].count * call->value_bytes, 0,
            (size_t)((runs[1].cell - runs[0].count) * call->value_bytes));
 }
 
 static void transform_rows(const gw_fourier_call *call, const gw_strip *strip) {
-    const lines cells = sheet_of(call, strip, &call->passes->grid), modes = modes_of(call, strip);
+    const lines cells = sheet_of(call, strip, &call->fft->grid), modes = modes_of(call, strip);
     const int64_t size = call->value_bytes;
-    const gw_run *runs = call->passes->runs[0];
+    const gw_run *runs = call->fft->runs[0];
     if (!call->to_modes)
         clear_between_runs(call, 0, strip->input);
     for (int64_t row = strip->first; row < strip->end; row++) {
@@ -74,7 +74,7 @@ static void transform_rows(const gw_fourier_call *call, const gw_strip *strip) {
 
 static void transform_buffered_line(const gw_fourier_call *call, int axis, char *input,
                                     char *output) {
-    const gw_run *runs = call->passes->runs[axis];
+    const gw_run *runs = call->fft->runs[axis];
     if (call->to_modes)
         gw_line_fft_execute(call->ffts[axis], input, output);
     for (const gw_run *run = runs; run < runs + 2; run++) {
@@ -88,12 +88,12 @@ static void transform_buffered_line(const gw_fourier_call *call, int axis, char 
 }
 
 static void transform_columns(const gw_fourier_call *call, const gw_strip *strip) {
-    const gw_fourier_job *job = &call->passes->job;
-    const lines cells = sheet_of(call, strip, &call->passes->grid), modes = modes_of(call, strip);
+    const gw_fourier_job *job = &call->fft->job;
+    const lines cells = sheet_of(call, strip, &call->fft->grid), modes = modes_of(call, strip);
     const int axis = strip->pass;
     const int64_t size = call->value_bytes, length = job->cells[axis];
     const int64_t pitch = gw_padded(job->precision, length), block = gw_block_lines(job->precision);
-    const gw_run *runs = call->passes->runs[axis];
+    const gw_run *runs = call->fft->runs[axis];
     for (int64_t first = strip->first; first < strip->end; first += block) {
         const int64_t count = gw_min(block, strip->end - first);
         char *cell = cells.first + first * size, *mode = modes.first + first * size;
@@ -130,7 +130,7 @@ static void transform_columns(const gw_fourier_call *call, const gw_strip *strip
 static void transform_plane(const gw_fourier_call *call, const gw_strip *columns) {
     gw_strip rows = *columns;
     rows.pass = 0;
-    rows.end = sheet_lines(&call->passes->job, 0);
+    rows.end = sheet_lines(&call->fft->job, 0);
     if (call->to_modes)
         transform_rows(call, &rows);
     transform_columns(call, columns);
@@ -139,9 +139,9 @@ static void transform_plane(const gw_fourier_call *call, const gw_strip *columns
 }
 
 gw_status gw_cpu_transform_pruned(const gw_fourier_call *call) {
-    const gw_fourier_job *job = &call->passes->job;
+    const gw_fourier_job *job = &call->fft->job;
     gw_strip_task *tasks[3] = {transform_rows, transform_columns, transform_columns};
-    if (job->dim > 1 && gw_cpu_planes_stay_whole(call->passes, call->count * job->cells[2])) {
+    if (job->dim > 1 && gw_cpu_planes_stay_whole(call->fft, call->count * job->cells[2])) {
         tasks[0] = NULL;
         tasks[1] = transform_plane;
     }

@@ -1,7 +1,6 @@
 /* The CPU's table of fourier/fourier.h: the layout of the fine grids, and the cost of their FFT. */
 #include "device/cpu/context.h"
 #include "fourier/cpu/passes.h"
-#include "fourier/cpu/uniform.h"
 #include "fourier/modes.h"
 
 #include <stdlib.h>
@@ -97,7 +96,7 @@ static gw_cost cost(const gw_context *context, const gw_fourier_job *job) {
 }
 
 /* Lays the corrections out by ascending k, and returns the end of them. */
-static char *set_runs(gw_passes *self, int axis, gw_mode_order order, const void *by_magnitude,
+static char *set_runs(gw_grid_fft *self, int axis, gw_mode_order order, const void *by_magnitude,
                       char *corrections) {
     const int64_t modes = self->job.modes[axis], negative = modes / 2;
     const int64_t real_bytes = (int64_t)gw_real_bytes(self->job.precision);
@@ -115,8 +114,8 @@ static char *set_runs(gw_passes *self, int axis, gw_mode_order order, const void
 }
 
 static gw_status create(gw_context *context, const gw_fourier_job *job,
-                        const void *const corrections[3], gw_passes **passes, gw_grid *grid) {
-    gw_passes *self = *passes = calloc(1, sizeof *self);
+                        const void *const corrections[3], gw_grid_fft **fft, gw_grid *grid) {
+    gw_grid_fft *self = *fft = calloc(1, sizeof *self);
     if (!self)
         return GW_OUT_OF_HOST_MEMORY;
     self->job = *job;
@@ -146,23 +145,23 @@ static gw_status create(gw_context *context, const gw_fourier_job *job,
     return GW_OK;
 }
 
-static void destroy(gw_context *context, gw_passes *passes) {
-    if (!passes)
+static void destroy(gw_context *context, gw_grid_fft *fft) {
+    if (!fft)
         return;
     for (int pass = 0; pass < 3; pass++) {
-        gw_line_fft_release(passes->ffts[0][pass]);
-        gw_line_fft_release(passes->ffts[1][pass]);
+        gw_line_fft_release(fft->ffts[0][pass]);
+        gw_line_fft_release(fft->ffts[1][pass]);
     }
-    gw_buffer_release(context, &passes->cells);
-    gw_buffer_release(context, &passes->corrections);
-    gw_buffer_release(context, &passes->buffers);
-    gw_buffer_release(context, &passes->twiddles);
-    free(passes);
+    gw_buffer_release(context, &fft->cells);
+    gw_buffer_release(context, &fft->corrections);
+    gw_buffer_release(context, &fft->buffers);
+    gw_buffer_release(context, &fft->twiddles);
+    free(fft);
 }
 
 /* ---- Transforms ---- */
 
-static gw_status transform(gw_context *context, gw_passes *self, int sign, int64_t count,
+static gw_status transform(gw_context *context, gw_grid_fft *self, int sign, int64_t count,
                            void *modes, bool to_modes) {
     const gw_fourier_job *job = &self->job;
     gw_line_fft **ffts = self->ffts[sign > 0];
@@ -170,7 +169,7 @@ static gw_status transform(gw_context *context, gw_passes *self, int sign, int64
         if (!ffts[pass])
             GW_TRY(gw_line_fft_acquire(job->precision, self->lengths[pass], sign, self->cells.data,
                                        self->buffers.data, &ffts[pass]));
-    const gw_fourier_call call = {.passes = self,
+    const gw_fourier_call call = {.fft = self,
                                   .watch = &context->watch,
                                   .kernels = GW_VARIANT_FOR(line_kernels, context, job->precision),
                                   .ffts = ffts,
@@ -182,14 +181,14 @@ static gw_status transform(gw_context *context, gw_passes *self, int sign, int64
     return is_long_line(job) ? gw_cpu_transform_long_line(&call) : gw_cpu_transform_pruned(&call);
 }
 
-static gw_status grid_to_modes(gw_context *context, gw_passes *passes, int sign, int64_t count,
+static gw_status grid_to_modes(gw_context *context, gw_grid_fft *fft, int sign, int64_t count,
                                void *modes) {
-    return transform(context, passes, sign, count, modes, true);
+    return transform(context, fft, sign, count, modes, true);
 }
 
-static gw_status modes_to_grid(gw_context *context, gw_passes *passes, int sign, int64_t count,
+static gw_status modes_to_grid(gw_context *context, gw_grid_fft *fft, int sign, int64_t count,
                                const void *modes) {
-    return transform(context, passes, sign, count, (void *)modes, false);
+    return transform(context, fft, sign, count, (void *)modes, false);
 }
 
 const gw_fourier_table gw_cpu_fourier = {
@@ -198,8 +197,4 @@ const gw_fourier_table gw_cpu_fourier = {
     .destroy = destroy,
     .grid_to_modes = grid_to_modes,
     .modes_to_grid = modes_to_grid,
-    .fft_create = gw_cpu_fft_create,
-    .fft_destroy = gw_cpu_fft_destroy,
-    .fft_plans = gw_cpu_fft_plans,
-    .fft_execute = gw_cpu_fft_execute,
 };

@@ -1,13 +1,10 @@
-/* The uniform FFT as one FFTW plan. FFTW wants to see the arrays, so each plan is made on the first
- * call of its kind; estimating leaves them untouched. */
-#include "fourier/cpu/uniform.h"
-
+/* The CPU's FFT of whole arrays, as one FFTW plan. Planning needs the arrays, so each plan is made
+ * on the first call of its kind; estimating leaves them untouched. */
 #include "base/pool.h"
-#include "device/cpu/cache_lines.h"
 #include "device/cpu/context.h"
 #include "fourier/cpu/fftw.h"
+#include "fourier/fourier.h"
 
-#include <fftw3.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -22,11 +19,11 @@ struct gw_uniform {
     int dim;
     fftw_iodim64 axes[3], batch; /* the slowest first */
     int threads, jobs;
-    void *plans[2][2][2]; /* by: inverse, in place, aligned for FFTW's vectors */
+    void *plans[8]; /* at 4 * inverse + 2 * in place + aligned for FFTW's vectors */
 };
 
-/* What FFTW's jobs may use. It has no watch outside an execute: planning runs transforms too, to
- * fill tables that must be complete. */
+/* The threads and the watch for FFTW's jobs on this thread. Planning has no watch: it runs
+ * transforms too, to fill tables that must be complete. */
 typedef struct allowance {
     int threads;
     gw_watch *watch;
@@ -85,8 +82,8 @@ static void plan_with_threads(int threads) {
 }
 #endif
 
-gw_status gw_cpu_fft_create(gw_context *context, gw_precision precision, int dim,
-                            const int64_t sizes[3], int64_t count, gw_uniform **fft) {
+static gw_status create(gw_context *context, gw_precision precision, int dim,
+                        const int64_t sizes[3], int64_t count, gw_uniform **fft) {
     gw_uniform *made = *fft = calloc(1, sizeof *made);
     if (!made)
         return GW_OUT_OF_HOST_MEMORY;
@@ -103,60 +100,50 @@ gw_status gw_cpu_fft_create(gw_context *context, gw_precision precision, int dim
     return GW_OK;
 }
 
-void gw_cpu_fft_destroy(gw_context *context, gw_uniform *fft) {
+static void destroy(gw_context *context, gw_uniform *fft) {
     (void)context;
     gw_fftw_lock();
-    for (int kind = 0; kind < 8; kind++) {
-        void *plan = fft->plans[kind / 4][kind / 2 % 2][kind % 2];
-        if (plan && fft->precision == GW_SINGLE)
-            fftwf_destroy_plan(plan);
-        else if (plan)
-            fftw_destroy_plan(plan);
-    }
+    for (int kind = 0; kind < 8; kind++)
+        gw_fftw_destroy(fft->precision, fft->plans[kind]);
     gw_fftw_unlock();
     free(fft);
 }
 
-int gw_cpu_fft_plans(const gw_uniform *fft) {
+static int plans(const gw_uniform *fft) {
     int count = 0;
     for (int kind = 0; kind < 8; kind++)
-        count += fft->plans[kind / 4][kind / 2 % 2][kind % 2] != NULL;
+        count += fft->plans[kind] != NULL;
     return count;
 }
 
 static void *make_plan(const gw_uniform *fft, int sign, bool aligned, void *input, void *output) {
     const unsigned flags = FFTW_ESTIMATE | (aligned ? 0 : FFTW_UNALIGNED);
-    void *plan;
     gw_fftw_lock();
     plan_with_threads(fft->jobs);
-    if (fft->precision == GW_SINGLE)
-        plan =
-            fftwf_plan_guru64_dft(fft->dim, fft->axes, 1, &fft->batch, input, output, sign, flags);
-    else
-        plan =
-            fftw_plan_guru64_dft(fft->dim, fft->axes, 1, &fft->batch, input, output, sign, flags);
+    void *plan =
+        gw_fftw_plan(fft->precision, fft->dim, fft->axes, &fft->batch, input, output, sign, flags);
     plan_with_threads(1);
     gw_fftw_unlock();
     return plan;
 }
 
-gw_status gw_cpu_fft_execute(gw_context *context, gw_uniform *fft, int sign, const void *input,
-                             void *output) {
+static gw_status execute(gw_context *context, gw_uniform *fft, int sign, const void *input,
+                         void *output) {
     void *source = (void *)input; /* a complex transform out of place does not write to it */
     const bool aligned = fftwf_alignment_of(source) == 0 && fftwf_alignment_of(output) == 0;
-    void **plan = &fft->plans[sign > 0][input == output][aligned];
+    void **plan = &fft->plans[4 * (sign > 0) + 2 * (input == output) + aligned];
     const allowance outer = allowed; /* a monitor may run an FFT of its own */
     allowed = (allowance){.threads = fft->threads};
     if (!*plan)
         *plan = make_plan(fft, sign, aligned, source, output);
     atomic_bool interrupted = false;
     allowed = (allowance){fft->threads, &context->watch, &interrupted};
-    if (*plan && fft->precision == GW_SINGLE)
-        fftwf_execute_dft(*plan, source, output);
-    else if (*plan)
-        fftw_execute_dft(*plan, source, output);
+    if (*plan)
+        gw_fftw_execute(fft->precision, *plan, source, output);
     allowed = outer;
     if (!*plan)
         return GW_FAIL(GW_ERROR_DEVICE, "FFTW cannot plan a transform of these sizes");
     return interrupted ? gw_interrupted() : GW_OK;
 }
+
+const gw_uniform_table gw_cpu_uniform = {create, destroy, plans, execute};

@@ -1,4 +1,4 @@
-/* The kernels between the grid and the modes, on the terms of device/gpu/launch.h. */
+/* The kernels between the grid and the modes. Each function enqueues its work and returns. */
 #ifndef GW_FOURIER_GPU_LAUNCH_H
 #define GW_FOURIER_GPU_LAUNCH_H
 
@@ -14,7 +14,7 @@ typedef struct gw_mode_map {
     int64_t modes[3], cells[3];
     const void *corrections[3]; /* on the device; null on an unused axis */
     gw_grid grid;
-    bool samples; /* padding sets the grid's gauges from a sample, and does not find them set */
+    bool samples; /* gw_launch_pad sets the grid's gauges itself, from a sample of the modes */
 } gw_mode_map;
 
 /* Copies the modes out of the grid, corrected. */

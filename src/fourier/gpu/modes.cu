@@ -1,5 +1,5 @@
-/* Between the modes and the fine grid, with the deconvolution folded into the copy. A line of
- * threads takes a row, so that only one thread in many divides to find where it is. */
+/* Copies between the modes and the fine grid, and deconvolves on the way. The threads that share
+ * threadIdx.y own one row along x, so that they divide only once to find where they are. */
 #include "device/gpu/common.cuh"
 #include "fourier/gpu/launch.h"
 #include "fourier/modes.h"
@@ -78,9 +78,9 @@ __global__ void crop(const __grid_constant__ gw_mode_map map, int64_t transforms
         [&](int64_t x, Complex<Real> value) { to[x] = value; });
 }
 
-/* A gauge's exponent for one transform. Looking at all its modes would take another launch and
- * another pass, a tenth of a small or sparse transform. So the threads of each row look at the same
- * few: mode zero, and others at golden sections of the array. */
+/* The exponent that scales one transform (device/gauge.h). Looking at all its modes would take
+ * another launch, a tenth of a small or sparse transform. So the threads of every row look at the
+ * same few modes, which include mode zero, and so agree. */
 template <class Real>
 GW_DEVICE int sample_modes(const gw_mode_map &map, int64_t transform, const Complex<Real> *modes) {
     constexpr int samples = 16;
@@ -90,7 +90,7 @@ GW_DEVICE int sample_modes(const gw_mode_map &map, int64_t transform, const Comp
     Real largest = 0;
     for (int i = threadIdx.x % lanes; i < samples; i += lanes) {
         const int64_t index = i == samples - 1 ? mode_row(map, zero(1), zero(2), 0) + zero(0)
-                                               : __umul64hi(i * 0x9e3779b97f4a7c15ULL, length);
+                                               : gw_sample_index(i - 1, length);
         const Complex<Real> value = __ldg(modes + transform * length + index);
         largest = fmax(largest, fmax(fabs(value.x), fabs(value.y)));
     }
@@ -144,8 +144,7 @@ struct RowLaunch {
     dim3 blocks, threads;
 
     RowLaunch(const int64_t extents[3], int64_t transforms) {
-        /* Lines of at most a warp waste little on rows of any length; long rows take whole blocks.
-         */
+        /* At most a warp for each row leaves few threads idle. Only long rows get whole blocks. */
         const int64_t wanted = gw_divide_up(extents[0], cells_per_thread);
         const int64_t widest = wanted >= 4 * block_size ? block_size : warp_size;
         while (threads.x < gw_min(wanted, widest))

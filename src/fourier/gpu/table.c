@@ -8,11 +8,10 @@
 #include "fourier/gpu/cost.h"
 #include "fourier/gpu/launch.h"
 #include "fourier/gpu/library.h"
-#include "fourier/gpu/uniform.h"
 
 #include <stdlib.h>
 
-struct gw_passes {
+struct gw_grid_fft {
     gw_mode_map map;
     gw_buffer memory; /* the grids, their gauges, and then the corrections */
     gw_buffer workspace;
@@ -21,43 +20,43 @@ struct gw_passes {
     size_t far_end; /* where the planes of the negative frequencies begin, in bytes */
 };
 
-static gw_status plan_whole(gw_context *context, const gw_fourier_job *job, gw_passes *passes) {
+static gw_status plan_whole(gw_context *context, const gw_fourier_job *job, gw_grid_fft *fft) {
     const int64_t cells = gw_product(job->cells);
-    passes->map.grid.batch_stride = cells;
-    return gw_cufft_create(context, &passes->outer, job->precision, job->dim, job->cells, 1, cells,
+    fft->map.grid.batch_stride = cells;
+    return gw_cufft_create(context, &fft->outer, job->precision, job->dim, job->cells, 1, cells,
                            job->group);
 }
 
-static gw_status plan_pruned(gw_context *context, const gw_fourier_job *job, gw_passes *passes) {
+static gw_status plan_pruned(gw_context *context, const gw_fourier_job *job, gw_grid_fft *fft) {
     const int slowest = job->dim - 1;
-    gw_grid *grid = &passes->map.grid;
+    gw_grid *grid = &fft->map.grid;
     const int64_t plane = grid->stride[slowest], layer = plane * job->group;
     const int64_t kept = gw_divide_up(job->modes[slowest], 2);
     grid->batch_stride = plane;
     grid->stride[slowest] = layer;
-    passes->far_end =
+    fft->far_end =
         (size_t)((job->cells[slowest] - kept) * layer) * gw_complex_bytes(job->precision);
-    GW_TRY(gw_cufft_create(context, &passes->outer, job->precision, 1, &job->cells[slowest], layer,
-                           1, layer));
-    return gw_cufft_create(context, &passes->inner, job->precision, slowest, job->cells, 1, plane,
+    GW_TRY(gw_cufft_create(context, &fft->outer, job->precision, 1, &job->cells[slowest], layer, 1,
+                           layer));
+    return gw_cufft_create(context, &fft->inner, job->precision, slowest, job->cells, 1, plane,
                            kept * job->group);
 }
 
 static gw_status allocate_grids(gw_context *context, const gw_fourier_job *job,
-                                const void *const corrections[3], gw_passes *passes) {
+                                const void *const corrections[3], gw_grid_fft *fft) {
     const size_t grids =
         (size_t)(gw_product(job->cells) * job->group) * gw_complex_bytes(job->precision);
     size_t starts[4] = {grids + (size_t)job->group * sizeof(gw_gauge)};
     for (int axis = 0; axis < job->dim; axis++)
         starts[axis + 1] =
             starts[axis] + (size_t)(job->modes[axis] / 2 + 1) * gw_real_bytes(job->precision);
-    GW_TRY(gw_buffer_reserve(context, &passes->memory, starts[job->dim]));
+    GW_TRY(gw_buffer_reserve(context, &fft->memory, starts[job->dim]));
 
-    char *memory = passes->memory.data;
-    passes->map.grid.data = memory;
-    passes->map.grid.gauges = job->gauging ? (gw_gauge *)(memory + grids) : NULL;
+    char *memory = fft->memory.data;
+    fft->map.grid.data = memory;
+    fft->map.grid.gauges = job->gauging ? (gw_gauge *)(memory + grids) : NULL;
     for (int axis = 0; axis < job->dim; axis++) {
-        passes->map.corrections[axis] = memory + starts[axis];
+        fft->map.corrections[axis] = memory + starts[axis];
         GW_TRY(gw_copy(context, memory + starts[axis], corrections[axis],
                        starts[axis + 1] - starts[axis]));
     }
@@ -67,8 +66,8 @@ static gw_status allocate_grids(gw_context *context, const gw_fourier_job *job,
 }
 
 static gw_status create(gw_context *context, const gw_fourier_job *job,
-                        const void *const corrections[3], gw_passes **passes, gw_grid *grid) {
-    gw_passes *made = *passes = calloc(1, sizeof *made);
+                        const void *const corrections[3], gw_grid_fft **fft, gw_grid *grid) {
+    gw_grid_fft *made = *fft = calloc(1, sizeof *made);
     if (!made)
         return GW_OUT_OF_HOST_MEMORY;
     made->map = (gw_mode_map){.precision = job->precision,
@@ -87,48 +86,44 @@ static gw_status create(gw_context *context, const gw_fourier_job *job,
     return gw_cufft_use(&made->inner, made->workspace.data);
 }
 
-static void destroy(gw_context *context, gw_passes *passes) {
-    if (!passes)
+static void destroy(gw_context *context, gw_grid_fft *fft) {
+    if (!fft)
         return;
-    gw_buffer_release(context, &passes->memory);
-    gw_buffer_release(context, &passes->workspace);
-    gw_cufft_destroy(context, &passes->outer);
-    gw_cufft_destroy(context, &passes->inner);
-    free(passes);
+    gw_buffer_release(context, &fft->memory);
+    gw_buffer_release(context, &fft->workspace);
+    gw_cufft_destroy(context, &fft->outer);
+    gw_cufft_destroy(context, &fft->inner);
+    free(fft);
 }
 
-static gw_status transform_outer(const gw_passes *passes, int sign) {
-    return gw_cufft_run(&passes->outer, sign, passes->map.grid.data, passes->map.grid.data);
-}
-
-static gw_status transform_ends(const gw_passes *passes, int sign) {
-    if (!passes->inner.exists)
+static gw_status transform_ends(const gw_grid_fft *fft, int sign) {
+    if (!fft->inner.exists)
         return GW_OK;
-    char *near_end = passes->map.grid.data, *far_end = near_end + passes->far_end;
-    GW_TRY(gw_cufft_run(&passes->inner, sign, near_end, near_end));
-    return gw_cufft_run(&passes->inner, sign, far_end, far_end);
+    char *near_end = fft->map.grid.data, *far_end = near_end + fft->far_end;
+    GW_TRY(gw_cufft_run(&fft->inner, sign, near_end, near_end));
+    return gw_cufft_run(&fft->inner, sign, far_end, far_end);
 }
 
-static gw_status grid_to_modes(gw_context *context, gw_passes *passes, int sign, int64_t count,
+static gw_status grid_to_modes(gw_context *context, gw_grid_fft *fft, int sign, int64_t count,
                                void *modes) {
-    GW_TRY(transform_outer(passes, sign));
-    GW_TRY(transform_ends(passes, sign));
-    return gw_cuda_status(gw_launch_crop(gw_cuda(context)->stream, &passes->map, count, modes),
+    GW_TRY(gw_cufft_run(&fft->outer, sign, fft->map.grid.data, fft->map.grid.data));
+    GW_TRY(transform_ends(fft, sign));
+    return gw_cuda_status(gw_launch_crop(gw_cuda(context)->stream, &fft->map, count, modes),
                           "deconvolving");
 }
 
-static gw_status modes_to_grid(gw_context *context, gw_passes *passes, int sign, int64_t count,
+static gw_status modes_to_grid(gw_context *context, gw_grid_fft *fft, int sign, int64_t count,
                                const void *modes) {
     cudaStream_t stream = gw_cuda(context)->stream;
-    const gw_mode_map *map = &passes->map;
+    const gw_mode_map *map = &fft->map;
     const gw_gauging gauging = {map->precision,         count,
                                 gw_product(map->modes), modes,
                                 .may_overflow = true,   .gauges = map->grid.gauges};
     if (gauging.gauges && !map->samples)
         GW_CUDA_TRY(gw_launch_gauge(stream, &gauging), "deconvolving");
     GW_CUDA_TRY(gw_launch_pad(stream, map, count, modes), "deconvolving");
-    GW_TRY(transform_ends(passes, sign));
-    return transform_outer(passes, sign);
+    GW_TRY(transform_ends(fft, sign));
+    return gw_cufft_run(&fft->outer, sign, map->grid.data, map->grid.data);
 }
 
 const gw_fourier_table gw_cuda_fourier = {
@@ -137,8 +132,4 @@ const gw_fourier_table gw_cuda_fourier = {
     .destroy = destroy,
     .grid_to_modes = grid_to_modes,
     .modes_to_grid = modes_to_grid,
-    .fft_create = gw_cuda_fft_create,
-    .fft_destroy = gw_cuda_fft_destroy,
-    .fft_plans = gw_cuda_fft_plans,
-    .fft_execute = gw_cuda_fft_execute,
 };

@@ -1,6 +1,5 @@
 /* The FFT of the caller's packed arrays, which is cuFFT's. */
-#include "fourier/gpu/uniform.h"
-
+#include "fourier/fourier.h"
 #include "fourier/gpu/library.h"
 
 #include <stdlib.h>
@@ -10,8 +9,8 @@ struct gw_uniform {
     gw_buffer workspace;
 };
 
-gw_status gw_cuda_fft_create(gw_context *context, gw_precision precision, int dim,
-                             const int64_t sizes[3], int64_t count, gw_uniform **fft) {
+static gw_status create(gw_context *context, gw_precision precision, int dim,
+                        const int64_t sizes[3], int64_t count, gw_uniform **fft) {
     gw_uniform *made = *fft = calloc(1, sizeof *made);
     if (!made)
         return GW_OUT_OF_HOST_MEMORY;
@@ -21,20 +20,20 @@ gw_status gw_cuda_fft_create(gw_context *context, gw_precision precision, int di
     return gw_cufft_use(&made->plan, made->workspace.data);
 }
 
-void gw_cuda_fft_destroy(gw_context *context, gw_uniform *fft) {
-    if (!fft)
-        return;
+static void destroy(gw_context *context, gw_uniform *fft) {
     gw_buffer_release(context, &fft->workspace);
     gw_cufft_destroy(context, &fft->plan);
     free(fft);
 }
 
-int gw_cuda_fft_plans(const gw_uniform *fft) {
+static int plans(const gw_uniform *fft) {
     return fft->plan.exists;
 }
 
-gw_status gw_cuda_fft_execute(gw_context *context, gw_uniform *fft, int sign, const void *input,
-                              void *output) {
+static gw_status execute(gw_context *context, gw_uniform *fft, int sign, const void *input,
+                         void *output) {
     (void)context;
     return gw_cufft_run(&fft->plan, sign, input, output);
 }
+
+const gw_uniform_table gw_cuda_uniform = {create, destroy, plans, execute};

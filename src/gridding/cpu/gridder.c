@@ -1,12 +1,11 @@
-/* The CPU's table of gridding/gridding.h. Each item has a sweep of its own.
+/* The CPU's table of gridding/gridding.h. item.c does the work, for each item separately.
  *
- * In a ragged batch, a small item is one thread's task, from its sort to its last cell. An item
- * that would keep the other threads waiting is large, and has all of them. The items share their
- * working memory. */
+ * In a ragged batch, a small item is one thread's task. An item that would keep the other threads
+ * waiting is large, and gets all of them. The items share one workspace. */
 #include "base/pool.h"
 #include "gridding/cpu/cost.h"
+#include "gridding/cpu/item.h"
 #include "gridding/cpu/sort.h"
-#include "gridding/cpu/sweep.h"
 
 #include <stdlib.h>
 
@@ -17,42 +16,42 @@ enum {
 static const double least_large_seconds = 1e-4;
 
 typedef struct item {
-    gw_sweep *sweep; /* null if it has no points */
+    gw_item_gridder *gridder; /* null if it has no points */
     int64_t start, points;
     size_t workspace_bytes;
     bool large;
 } item;
 
 /* What one thread works with. */
-typedef struct helper {
-    gw_cpu_context context; /* a copy with one thread, whose count of bytes no other touches */
+typedef struct worker_state {
+    gw_cpu_context context; /* a copy with one thread, and its own count of bytes */
     gw_status status;
-} helper;
+} worker_state;
 
 struct gw_gridder {
     gw_job job;
-    gw_sweep *only; /* if there is one item; what follows is for several */
+    gw_item_gridder *only; /* if there is one item; what follows is for several */
     item *items;
     gw_buffer workspace;
-    size_t helper_bytes; /* of the workspace, for each small item under way */
+    size_t share_bytes; /* of the workspace, for each small item under way */
     int threads;
-    helper helpers[];
+    worker_state workers[];
 };
 
-/* One step on some items. */
-typedef struct pass pass;
-typedef gw_status item_step(const pass *call, gw_context *context, int64_t index, int worker);
-struct pass {
+/* A step to be run on `count` items from `first` on. */
+typedef struct items_call items_call;
+typedef gw_status item_step(const items_call *call, gw_context *context, int64_t index, int worker);
+struct items_call {
     gw_gridder *gridder;
     item_step *step;
     int64_t first, count;
 
-    const gw_window *window; /* these are for sorting */
-    const gw_placement *where;
-
-    const gw_grid *grid; /* and these for gridding */
+    const gw_grid *grid; /* these are for grid_item */
     char *strengths;
     bool spreads;
+
+    const gw_window *window; /* and these for sort_item */
+    const gw_placement *where;
 };
 
 /* ---- Costs ---- */
@@ -71,7 +70,7 @@ static gw_cpu_context one_thread(const gw_context *context) {
     return alone;
 }
 
-/* All the jobs that a planner compares would wake about as many threads. */
+/* Assumes all the threads, as the jobs that a planner compares would wake about equally many. */
 static int list(const gw_context *context, const gw_job *job, gw_candidate *candidates) {
     const gw_cpu_context alone = one_thread(context);
     const gw_context *worker = job->items > 1 ? &alone.base : context;
@@ -87,12 +86,12 @@ static int list(const gw_context *context, const gw_job *job, gw_candidate *cand
 static double count_bytes(const gw_context *context, const gw_job *job, gw_method method) {
     (void)method;
     if (job->items == 1)
-        return gw_sweep_bytes(context, job);
+        return gw_item_bytes(context, job);
     const gw_cpu_context alone = one_thread(context);
     const gw_job whole = item_job(job, job->points), least = item_job(job, 1);
     const double chunks = fmin((double)job->points, (double)job->items * gw_cpu_tile_count(job));
-    return gw_sweep_bytes(context, &whole) + chunks * sizeof(gw_chunk) +
-           (double)job->items * ITEM_BYTES + context->threads * gw_sweep_bytes(&alone.base, &least);
+    return gw_item_bytes(context, &whole) + chunks * sizeof(gw_chunk) +
+           (double)job->items * ITEM_BYTES + context->threads * gw_item_bytes(&alone.base, &least);
 }
 
 static gw_method_name describe(const gw_context *context, gw_method method) {
@@ -102,7 +101,7 @@ static gw_method_name describe(const gw_context *context, gw_method method) {
     return name;
 }
 
-/* Large is more than half of a thread's share of the group. */
+/* An item is large if it has more than half of a thread's share of its group's points. */
 static void find_large_items(const gw_context *context, const gw_job *job, const int64_t *starts,
                              item *items) {
     for (int64_t index = 0; index < job->items; index++) {
@@ -119,30 +118,30 @@ static void find_large_items(const gw_context *context, const gw_job *job, const
 /* ---- Handing out the items ---- */
 
 static void small_item_task(void *state, int64_t place, int worker) {
-    const pass *call = state;
-    helper *own = &call->gridder->helpers[worker];
+    const items_call *call = state;
+    worker_state *own = &call->gridder->workers[worker];
     const int64_t index = call->first + place;
     if (!call->gridder->items[index].large && own->status == GW_OK)
         own->status = call->step(call, &own->context.base, index, worker);
 }
 
-static gw_status run_pass(gw_context *context, pass *call) {
+static gw_status for_items(gw_context *context, items_call *call) {
     gw_gridder *self = call->gridder;
     const size_t bytes = context->bytes;
     for (int worker = 0; worker < self->threads; worker++) {
-        self->helpers[worker].context = one_thread(context);
-        self->helpers[worker].status = GW_OK;
+        self->workers[worker].context = one_thread(context);
+        self->workers[worker].status = GW_OK;
     }
     const gw_status status =
         gw_parallel_watched(&context->watch, self->threads, call->count, small_item_task, call);
 
     bool failed = false;
     for (int worker = 0; worker < self->threads; worker++) {
-        context->bytes += self->helpers[worker].context.base.bytes - bytes;
-        failed |= self->helpers[worker].status < GW_OK;
+        context->bytes += self->workers[worker].context.base.bytes - bytes;
+        failed |= self->workers[worker].status < GW_OK;
     }
     GW_TRY(status);
-    /* Only an allocation can fail, and its message stays with the thread that made it. */
+    /* Only an allocation can fail, and its message is out of reach in the worker's thread. */
     if (failed || context->bytes > context->limit)
         return GW_FAIL(GW_ERROR_MEMORY, "out of memory for the items' points, with %s held of %s",
                        gw_amount_of((double)context->bytes).text,
@@ -155,7 +154,7 @@ static gw_status run_pass(gw_context *context, pass *call) {
 
 /* ---- Sorting ---- */
 
-static gw_status sort_item(const pass *call, gw_context *context, int64_t index, int worker) {
+static gw_status sort_item(const items_call *call, gw_context *context, int64_t index, int worker) {
     (void)worker;
     item *part = &call->gridder->items[index];
     if (part->points == 0)
@@ -168,8 +167,8 @@ static gw_status sort_item(const pass *call, gw_context *context, int64_t index,
             (const char *)points.axis[axis] +
             part->start * points.stride[axis] * (int64_t)gw_real_bytes(points.precision);
     GW_TRY(
-        gw_sweep_prepare(context, &job, call->window, call->where->folds, &points, &part->sweep));
-    part->workspace_bytes = gw_sweep_shed(context, part->sweep);
+        gw_item_prepare(context, &job, call->window, call->where->folds, &points, &part->gridder));
+    part->workspace_bytes = gw_item_free_workspace(context, part->gridder);
     return GW_OK;
 }
 
@@ -179,8 +178,8 @@ static gw_status reserve_workspace(gw_context *context, gw_gridder *self) {
         int64_t *most = part->large ? &large : &small;
         *most = gw_max(*most, (int64_t)part->workspace_bytes);
     }
-    self->helper_bytes = (size_t)gw_round_up(small, GW_LINE_BYTES);
-    const size_t bytes = (size_t)gw_max(self->threads * (int64_t)self->helper_bytes, large);
+    self->share_bytes = (size_t)gw_round_up(small, GW_LINE_BYTES);
+    const size_t bytes = (size_t)gw_max(self->threads * (int64_t)self->share_bytes, large);
     GW_TRY(gw_buffer_reserve(context, &self->workspace, bytes));
     return gw_clear(context, self->workspace.data, bytes);
 }
@@ -189,8 +188,8 @@ static void destroy(gw_context *context, gw_gridder *gridder) {
     if (!gridder)
         return;
     for (int64_t index = 0; gridder->items && index < gridder->job.items; index++)
-        gw_sweep_destroy(context, gridder->items[index].sweep);
-    gw_sweep_destroy(context, gridder->only);
+        gw_item_destroy(context, gridder->items[index].gridder);
+    gw_item_destroy(context, gridder->only);
     gw_buffer_release(context, &gridder->workspace);
     free(gridder->items);
     free(gridder);
@@ -202,12 +201,12 @@ static gw_status sort_items(gw_context *context, gw_gridder *self, const gw_wind
     if (!self->items)
         return GW_OUT_OF_HOST_MEMORY;
     find_large_items(context, &self->job, where->starts, self->items);
-    pass call = {self, sort_item, 0, self->job.items, .window = window, .where = where};
-    GW_TRY(run_pass(context, &call));
+    items_call call = {self, sort_item, 0, self->job.items, .window = window, .where = where};
+    GW_TRY(for_items(context, &call));
     return reserve_workspace(context, self);
 }
 
-static int helper_count(const gw_context *context, const gw_job *job) {
+static int worker_count(const gw_context *context, const gw_job *job) {
     const gw_job mean = item_job(job, gw_divide_up(job->points, job->items));
     const double seconds = gw_cpu_gridding_seconds(context, &mean, job->spreads);
     return gw_cpu_threads_for(context, (double)job->group * seconds);
@@ -219,8 +218,8 @@ static gw_status prepare(gw_context *context, const gw_job *job, gw_method metho
     gw_gridder *self = *gridder;
     if (!self || self->items || job->items > 1) {
         destroy(context, self);
-        const int threads = job->items > 1 ? helper_count(context, job) : 0;
-        self = *gridder = calloc(1, sizeof *self + (size_t)threads * sizeof(helper));
+        const int threads = job->items > 1 ? worker_count(context, job) : 0;
+        self = *gridder = calloc(1, sizeof *self + (size_t)threads * sizeof(worker_state));
         if (!self)
             return GW_OUT_OF_HOST_MEMORY;
         self->threads = threads;
@@ -228,45 +227,38 @@ static gw_status prepare(gw_context *context, const gw_job *job, gw_method metho
     self->job = *job;
     return job->items > 1
                ? sort_items(context, self, window, where)
-               : gw_sweep_prepare(context, job, window, where->folds, where->points, &self->only);
+               : gw_item_prepare(context, job, window, where->folds, where->points, &self->only);
 }
 
 /* ---- Gridding ---- */
 
-static gw_status grid_item(const pass *call, gw_context *context, int64_t index, int worker) {
+static gw_status grid_item(const items_call *call, gw_context *context, int64_t index, int worker) {
     const gw_gridder *self = call->gridder;
     const item *part = &self->items[index];
     const size_t value_bytes = gw_complex_bytes(self->job.precision);
     const size_t grid_bytes = (size_t)call->grid->batch_stride * value_bytes;
     gw_grid grid = *call->grid;
     grid.data = (char *)grid.data + (size_t)(index - call->first) * grid_bytes;
-    if (!part->sweep)
+    if (!part->gridder)
         return call->spreads ? gw_clear(context, grid.data, grid_bytes) : GW_OK;
 
     char *strengths = call->strengths + (size_t)part->start * value_bytes;
-    gw_sweep_lend(part->sweep, (char *)self->workspace.data + (size_t)worker * self->helper_bytes);
-    const gw_status status = call->spreads
-                                 ? gw_sweep_spread(context, part->sweep, 1, strengths, &grid)
-                                 : gw_sweep_interpolate(context, part->sweep, 1, &grid, strengths);
-    gw_sweep_lend(part->sweep, NULL);
+    gw_item_lend_workspace(part->gridder,
+                           (char *)self->workspace.data + (size_t)worker * self->share_bytes);
+    const gw_status status =
+        gw_item_run(context, part->gridder, 1, strengths, &grid, call->spreads);
+    gw_item_lend_workspace(part->gridder, NULL);
     return status;
 }
 
 static gw_status run(gw_context *context, gw_gridder *self, int64_t first, int64_t count,
                      char *strengths, const gw_grid *grid, bool spreads) {
     if (self->items) {
-        pass call = {self,
-                     grid_item,
-                     first,
-                     count,
-                     .grid = grid,
-                     .strengths = strengths,
-                     .spreads = spreads};
-        return run_pass(context, &call);
+        items_call call = {self, grid_item, first, count, grid, strengths, .spreads = spreads};
+        return for_items(context, &call);
     }
     strengths += (size_t)(first * self->job.points) * gw_complex_bytes(self->job.precision);
-    return spreads ? gw_sweep_spread(context, self->only, count, strengths, grid)
-                   : gw_sweep_interpolate(context, self->only, count, grid, strengths);
+    return gw_item_run(context, self->only, count, strengths, grid, spreads);
 }
 
 static gw_status spread(gw_context *context, gw_gridder *gridder, int64_t first, int64_t count,

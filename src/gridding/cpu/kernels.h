@@ -7,7 +7,7 @@
 #include "gridding/cpu/tiles.h"
 #include "gridding/gridding.h"
 
-/* All that places a point in a tile. Tiles are numbered with axis 0 fastest. */
+/* How points are assigned to tiles. Tiles are numbered with axis 0 fastest. */
 typedef struct gw_tiling {
     gw_precision precision;
     int dim, width;
@@ -17,12 +17,13 @@ typedef struct gw_tiling {
 } gw_tiling;
 
 /* The first half of gw_window's polynomials, as [cell][degree], in the kernels' precision. */
+#define GW_POLYNOMIAL_TERMS (GW_WINDOW_DEGREE(GW_MAX_WIDTH) + 1)
 typedef union gw_polynomials {
-    float in_single[GW_MAX_WIDTH / 2][GW_WINDOW_DEGREE(GW_MAX_WIDTH) + 1];
-    double in_double[GW_MAX_WIDTH / 2][GW_WINDOW_DEGREE(GW_MAX_WIDTH) + 1];
+    float in_single[GW_MAX_WIDTH / 2][GW_POLYNOMIAL_TERMS];
+    double in_double[GW_MAX_WIDTH / 2][GW_POLYNOMIAL_TERMS];
 } gw_polynomials;
 
-/* One chunk's part in some transforms of a batch, each with a padded tile of its own. */
+/* The work of one chunk in some transforms of a batch, each of which has a padded tile. */
 typedef struct gw_chunk_work {
     const gw_tiling *tiling;
     const gw_polynomials *polynomials;

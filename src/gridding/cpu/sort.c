@@ -1,9 +1,9 @@
 /* A parallel counting sort of points by tile.
  *
- * Execution visits the strengths in sorted order, which for scattered points is random. Where there
+ * Gridding visits the strengths in sorted order, which for scattered points is random. Where there
  * are many points to a cell, the caller's array is therefore cut into slabs that are sorted apart:
  * the random accesses stay within a slab, which the caches and the TLB can hold, at the price of
- * one sweep over the grid for each. Slabs also keep the indices to 32 bits. */
+ * going over the grid once for each. Slabs also keep the indices to 32 bits. */
 #include "gridding/cpu/sort.h"
 
 #include "base/pool.h"
@@ -11,9 +11,9 @@
 #include <string.h>
 
 enum {
-    SLAB_BYTES = 4 << 20, /* of strengths, for each thread, or they would fight over its lines */
+    SLAB_BYTES = 4 << 20, /* of strengths for each thread; with fewer, threads share lines */
     MAX_SLAB_POINTS = 1 << 30,
-    RUN_POINTS = 1 << 20, /* between two looks at whether the call has been interrupted */
+    RUN_POINTS = 1 << 20, /* between two checks for an interrupt */
     MIN_CHUNK_POINTS = 256,
     CHUNKS_PER_THREAD = 8,
     COLORS = 8
@@ -21,11 +21,11 @@ enum {
 
 static const double seconds_per_point = 6e-9;
 
-/* One slab's sort. Each of `parts` runs of its points has a row of counters, one for each tile. */
+/* One slab's sort. Its points are cut into `parts`, each with a counter for every tile. */
 typedef struct sorting {
     const gw_gridding_kernels *kernels;
     const gw_points *points;
-    gw_chunks *sorted;
+    gw_chunks *chunks;
     int64_t tiles, parts, chunk_points;
     size_t point_bytes, scratch_bytes; /* the latter for each part */
     int64_t first, end, first_chunk;
@@ -45,8 +45,8 @@ double gw_cpu_tile_count(const gw_job *job) {
 static int64_t slab_points(const gw_context *context, const gw_job *job) {
     const double cached =
         (double)SLAB_BYTES * context->threads / (double)gw_complex_bytes(job->precision);
-    const double worth_a_sweep = (job->dim < 3 ? 0.5 : 2) * job->occupancy * gw_volume(job->cells);
-    const double wanted = job->scattered ? fmax(cached, worth_a_sweep) : MAX_SLAB_POINTS;
+    const double worth_a_slab = (job->dim < 3 ? 0.5 : 2) * job->occupancy * gw_volume(job->cells);
+    const double wanted = job->scattered ? fmax(cached, worth_a_slab) : MAX_SLAB_POINTS;
     const int64_t slabs = gw_divide_up(job->points, (int64_t)fmin(wanted, MAX_SLAB_POINTS));
     return gw_divide_up(job->points, slabs);
 }
@@ -78,7 +78,7 @@ double gw_cpu_most_busy_tiles(const gw_context *context, const gw_job *job) {
     return fmin(tiles, floor(later_chunks / (double)busy_chunks(job)));
 }
 
-/* A part pays for its row of counters, so it needs more points than there are tiles. */
+/* A part has to clear and sum its counters, so it needs more points than there are tiles. */
 static int64_t part_count(const gw_context *context, const gw_job *job) {
     const double points = (double)slab_points(context, job);
     return (int64_t)fmin(gw_cpu_threads_for(context, seconds_per_point * points),
@@ -106,11 +106,11 @@ double gw_cpu_sort_bytes(const gw_context *context, const gw_job *job) {
 /* ---- The steps for one slab ---- */
 
 static void *scratch_of(const sorting *work, int64_t part) {
-    return (char *)work->sorted->scratch.data + (size_t)part * work->scratch_bytes;
+    return (char *)work->chunks->scratch.data + (size_t)part * work->scratch_bytes;
 }
 
 static void *record_at(const sorting *work, int64_t position) {
-    return (char *)work->sorted->storage.data +
+    return (char *)work->chunks->storage.data +
            (size_t)(work->first + position) * work->point_bytes;
 }
 
@@ -126,7 +126,7 @@ static void count_part(void *state, int64_t part, int worker) {
     const int64_t end = part_start(work, part + 1);
     for (int64_t at = part_start(work, part); at < end && !gw_parallel_is_stopping();
          at += RUN_POINTS)
-        work->kernels->count(&work->sorted->tiling, work->points, at, gw_min(at + RUN_POINTS, end),
+        work->kernels->count(&work->chunks->tiling, work->points, at, gw_min(at + RUN_POINTS, end),
                              counts);
 }
 
@@ -136,15 +136,15 @@ static void distribute_part(void *state, int64_t part, int worker) {
     const int64_t end = part_start(work, part + 1);
     for (int64_t at = part_start(work, part); at < end && !gw_parallel_is_stopping();
          at += RUN_POINTS)
-        work->kernels->distribute(&work->sorted->tiling, work->points, at,
+        work->kernels->distribute(&work->chunks->tiling, work->points, at,
                                   gw_min(at + RUN_POINTS, end), work->first, scratch_of(work, part),
                                   record_at(work, 0));
 }
 
 static void arrange_chunk(void *state, int64_t index, int worker) {
     const sorting *work = state;
-    gw_chunk *chunks = work->sorted->chunks.data;
-    work->kernels->arrange(&work->sorted->tiling, &chunks[work->first_chunk + index],
+    gw_chunk *list = work->chunks->list.data;
+    work->kernels->arrange(&work->chunks->tiling, &list[work->first_chunk + index],
                            scratch_of(work, worker));
 }
 
@@ -159,26 +159,26 @@ static uint32_t lay_out_tile(const sorting *work, int64_t tile, const int64_t pl
         *counter = position;
         position += count;
     }
-    gw_chunks *sorted = work->sorted;
+    gw_chunks *chunks = work->chunks;
     const int64_t points = position - start, pieces = gw_divide_up(points, work->chunk_points);
     for (int64_t piece = 0; piece < pieces; piece++) {
         const int64_t first = points * piece / pieces, end = points * (piece + 1) / pieces;
-        gw_chunk *chunk = (gw_chunk *)sorted->chunks.data + sorted->count++;
+        gw_chunk *chunk = (gw_chunk *)chunks->list.data + chunks->count++;
         chunk->storage = record_at(work, start + first);
         chunk->base = work->first;
         chunk->count = (int32_t)(end - first);
         for (int axis = 0; axis < 3; axis++)
             chunk->origin[axis] =
-                place[axis] << gw_tile_bits(sorted->tiling.precision, sorted->tiling.dim, axis);
+                place[axis] << gw_tile_bits(chunks->tiling.precision, chunks->tiling.dim, axis);
     }
     return position;
 }
 
-/* Tiles of one colour, the parities of their place, are not neighbours. Going colour by colour
- * keeps threads apart; doing so within bands of the slowest axis keeps the band's cells in cache.
- */
+/* Orders the tiles. A tile's colour is the parities of its coordinates, so tiles of one colour are
+ * not neighbours. Going colour by colour keeps threads apart, and doing that within bands of the
+ * slowest axis keeps the band's cells in cache. */
 static void lay_out_tiles(const sorting *work, int gridding_threads) {
-    const gw_tiling *tiling = &work->sorted->tiling;
+    const gw_tiling *tiling = &work->chunks->tiling;
     const int64_t *tiles = tiling->tiles;
     const int slowest = tiling->dim - 1, step = gridding_threads > 1 ? 2 : 1;
     const int64_t band_tiles = (int64_t)CHUNKS_PER_THREAD * gridding_threads << tiling->dim;
@@ -208,54 +208,54 @@ static int64_t tile_of(const gw_tiling *tiling, const gw_chunk *chunk) {
 /* Numbers the busy tiles. A tile's entry in the scratch is its count of chunks, and then the
  * complement of its number. */
 static void find_crowds(const sorting *work, int64_t most_chunks) {
-    gw_chunks *sorted = work->sorted;
-    gw_chunk *first = sorted->chunks.data, *end = first + sorted->count;
-    sorted->crowded = false;
-    sorted->busy_tiles = 0;
+    gw_chunks *chunks = work->chunks;
+    gw_chunk *first = chunks->list.data, *end = first + chunks->count;
+    chunks->crowded = false;
+    chunks->busy_tiles = 0;
     for (gw_chunk *chunk = first; chunk < end; chunk++) {
-        sorted->crowded |= chunk->crowded;
+        chunks->crowded |= chunk->crowded;
         chunk->remainders = -1;
     }
-    if (sorted->count <= most_chunks)
+    if (chunks->count <= most_chunks)
         return;
     int32_t *entries = memset(scratch_of(work, 0), 0, (size_t)work->tiles * sizeof *entries);
     for (const gw_chunk *chunk = first; chunk < end; chunk++)
-        entries[tile_of(&sorted->tiling, chunk)]++;
+        entries[tile_of(&chunks->tiling, chunk)]++;
     for (gw_chunk *chunk = first; chunk < end; chunk++) {
-        int32_t *entry = &entries[tile_of(&sorted->tiling, chunk)];
+        int32_t *entry = &entries[tile_of(&chunks->tiling, chunk)];
         if (*entry > most_chunks)
-            *entry = ~(int32_t)sorted->busy_tiles++;
+            *entry = ~(int32_t)chunks->busy_tiles++;
         if (*entry < 0)
             chunk->remainders = ~*entry;
     }
 }
 
 gw_status gw_cpu_sort(gw_context *context, const gw_job *job, const gw_fold folds[3],
-                      const gw_points *points, int gridding_threads, gw_chunks *sorted) {
+                      const gw_points *points, int gridding_threads, gw_chunks *chunks) {
     if (gw_cpu_tile_count(job) > INT32_MAX)
         return GW_FAIL(GW_ERROR_MEMORY, "a grid of %.4g cells is too large", gw_volume(job->cells));
-    sorted->tiling = (gw_tiling){.precision = job->precision,
+    chunks->tiling = (gw_tiling){.precision = job->precision,
                                  .dim = job->dim,
                                  .width = job->width,
                                  .chain = (int)job->chain};
     for (int axis = 0; axis < 3; axis++) {
-        sorted->tiling.cells[axis] = job->cells[axis];
-        sorted->tiling.tiles[axis] = tiles_along(job, axis);
+        chunks->tiling.cells[axis] = job->cells[axis];
+        chunks->tiling.tiles[axis] = tiles_along(job, axis);
     }
-    memcpy(sorted->tiling.folds, folds, (size_t)job->dim * sizeof *folds);
-    sorted->count = 0;
+    memcpy(chunks->tiling.folds, folds, (size_t)job->dim * sizeof *folds);
+    chunks->count = 0;
 
     sorting work = {.kernels = gw_gridding_kernels_for(context, job->precision),
                     .points = points,
-                    .sorted = sorted,
-                    .tiles = gw_product(sorted->tiling.tiles),
+                    .chunks = chunks,
+                    .tiles = gw_product(chunks->tiling.tiles),
                     .parts = part_count(context, job),
                     .chunk_points = chunk_points(context, job),
                     .point_bytes = gw_point_bytes(job->precision, job->dim),
                     .scratch_bytes = (size_t)scratch_bytes(context, job)};
-    GW_TRY(gw_buffer_reserve(context, &sorted->storage, storage_bytes(job)));
-    GW_TRY(gw_buffer_reserve(context, &sorted->scratch, (size_t)work.parts * work.scratch_bytes));
-    GW_TRY(gw_buffer_reserve(context, &sorted->chunks,
+    GW_TRY(gw_buffer_reserve(context, &chunks->storage, storage_bytes(job)));
+    GW_TRY(gw_buffer_reserve(context, &chunks->scratch, (size_t)work.parts * work.scratch_bytes));
+    GW_TRY(gw_buffer_reserve(context, &chunks->list,
                              (size_t)gw_cpu_most_chunks(context, job) * sizeof(gw_chunk)));
     memset(record_at(&work, job->points), 0, GW_OVERREAD_BYTES);
 
@@ -263,19 +263,19 @@ gw_status gw_cpu_sort(gw_context *context, const gw_job *job, const gw_fold fold
     const int64_t slab = slab_points(context, job);
     for (work.first = 0; work.first < job->points; work.first = work.end) {
         work.end = gw_min(work.first + slab, job->points);
-        work.first_chunk = sorted->count;
+        work.first_chunk = chunks->count;
         GW_TRY(gw_parallel_watched(&context->watch, threads, work.parts, count_part, &work));
         lay_out_tiles(&work, gridding_threads);
         GW_TRY(gw_parallel_watched(&context->watch, threads, work.parts, distribute_part, &work));
-        GW_TRY(gw_parallel_watched(&context->watch, threads, sorted->count - work.first_chunk,
+        GW_TRY(gw_parallel_watched(&context->watch, threads, chunks->count - work.first_chunk,
                                    arrange_chunk, &work));
     }
     find_crowds(&work, busy_chunks(job));
     return GW_OK;
 }
 
-void gw_chunks_release(gw_context *context, gw_chunks *sorted) {
-    gw_buffer_release(context, &sorted->chunks);
-    gw_buffer_release(context, &sorted->storage);
-    gw_buffer_release(context, &sorted->scratch);
+void gw_chunks_release(gw_context *context, gw_chunks *chunks) {
+    gw_buffer_release(context, &chunks->list);
+    gw_buffer_release(context, &chunks->storage);
+    gw_buffer_release(context, &chunks->scratch);
 }

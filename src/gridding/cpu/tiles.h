@@ -15,8 +15,8 @@ enum {
     GW_OVERREAD_BYTES = 1024 /* that the kernels may read after a chunk's storage */
 };
 
-/* The base-2 logarithm of a tile's cells along an axis. Rows take the same bytes in each precision.
- */
+/* The base-2 logarithm of a tile's cells along an axis. A row has as many bytes in each
+ * precision. */
 GW_INLINE int gw_tile_bits(gw_precision precision, int dim, int axis) {
     if (axis == 0)
         return (dim == 1 ? GW_LINE_TILE_BITS : dim == 2 ? 5 : 4) + (precision == GW_SINGLE);
@@ -38,7 +38,7 @@ GW_INLINE bool gw_rows_aligned(gw_precision precision, int width) {
     return width > gw_line_cells(precision);
 }
 
-/* Points of one tile that one task handles. Their storage holds, one array after another:
+/* A chunk: points of one tile that one task handles. Its storage holds, one array after another:
  *
  *   uint32_t index[count]       in the caller's order, less `base`
  *   uint32_t cell[count]        in the tile: the bits of each axis side by side, axis 0 lowest
@@ -50,7 +50,7 @@ typedef struct gw_chunk {
     int16_t low[3], extent[3]; /* the box in the padded tile that the windows cover; along axis 0,
                                   whole cache lines */
     int32_t count;
-    int32_t remainders; /* the number of its tile among those that keep them, or -1: see sweep.c */
+    int32_t remainders; /* its tile's number among the busy ones, or -1: see item.c */
     bool crowded;       /* more points than the job's chain lie within a few cells */
 } gw_chunk;
 

@@ -94,7 +94,7 @@ static gw_status allocate_arrays(gw_context *context, gw_gridder *gridder) {
     gridder->lacks_destinations = gw_gathers(gridder->method);
     gridder->workspace = memory + arena.workspace;
     gridder->gauges = arena.arrivals > arena.gauges ? (gw_gauge *)(memory + arena.gauges) : NULL;
-    gridder->crowds = (gw_crowds){gridder->schedule.section, memory + arena.pools,
+    gridder->crowds = (gw_crowds){gridder->schedule.section, memory + arena.accumulators,
                                   (uint32_t *)(memory + arena.arrivals)};
     const size_t zeros = arena.workspace - arena.gauges;
     return zeros ? gw_clear(context, memory + arena.gauges, zeros) : GW_OK;

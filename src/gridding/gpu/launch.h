@@ -1,4 +1,4 @@
-/* The kernels of gridding, on the terms of device/gpu/launch.h. */
+/* The kernels of gridding, as gridder.c calls them. Each function enqueues its work and returns. */
 #ifndef GW_GRIDDING_GPU_LAUNCH_H
 #define GW_GRIDDING_GPU_LAUNCH_H
 
@@ -12,10 +12,9 @@ extern "C" {
 
 /* ---- Points ---------------------------------------------------------------------------------- */
 
-/* The grid is cut into bins of box[0] x box[1] x box[2] cells, in the x, y and z of
- * gridding/gpu/tiles.h. A point belongs to the bin where its window starts, and a pencil is a line
- * of bins along z. Bin (x, y, z) of an item has the number ((item * counts[1] + y) * counts[0] + x)
- * * counts[2] + z. */
+/* The grid is cut into bins of box[0] x box[1] x box[2] cells, in the x, y and z of tiles.h. A
+ * point belongs to the bin where its window starts, and a pencil is a line of bins along z. Bins
+ * are numbered along each pencil in turn: z is fastest, then x, then y, then the item. */
 typedef struct gw_binning {
     int64_t cells[3];
     uint32_t box[3];
@@ -30,9 +29,9 @@ typedef struct gw_sorted {
     uint32_t count;
     gw_binning binning;
     uint32_t *bins;
-    uint32_t *indices; /* in the caller's order or, if there are slots, in theirs */
+    uint32_t *indices; /* of each point in the caller's array, or of its slot if it has one */
     void *positions;   /* `dim` to a point, each the size of a real: see kernels/points.cuh */
-    uint16_t *slots;   /* in the caller's order, or null: see kernels/decks.cuh */
+    uint16_t *slots;   /* of each of the caller's points, or null: see kernels/decks.cuh */
     int64_t *starts;   /* the first point of each item, if there are several */
 } gw_sorted;
 
@@ -71,18 +70,18 @@ cudaError_t gw_launch_gather(cudaStream_t stream, const gw_sorted *sorted,
 
 /* ---- Between points and the grid ------------------------------------------------------------- */
 
-/* Where the blocks that spread a crowded bin pool their sums: see kernels/crowds.cuh. Both arrays
- * have an entry for each section of each transform, and are zero between launches. */
+/* Where the blocks that spread a crowded bin add up their tiles: see kernels/crowds.cuh. Both
+ * arrays have an entry for each section of each transform, and are zero between launches. */
 typedef struct gw_crowds {
-    uint32_t section; /* the points in one, which are whole chunks; 0 if nothing is pooled */
-    void *pools;
+    uint32_t section; /* the points in one, a whole number of chunks; 0 turns crowds off */
+    void *accumulators;
     uint32_t *arrivals;
 } gw_crowds;
 
 typedef struct gw_launch_work {
     gw_sorted sorted;    /* null `indices` leave interpolated values in sorted order */
     uint32_t first, end; /* the sorted points to take */
-    uint32_t first_item; /* the one that has the first of the grids */
+    uint32_t first_item; /* of a ragged batch: the item whose grid is the first in `grid` */
     const gw_window *window;
     int tile;       /* its row in gw_tiles */
     uint32_t chunk; /* consecutive points that one block takes */
@@ -92,7 +91,7 @@ typedef struct gw_launch_work {
     void *strengths;
 } gw_launch_work;
 
-/* Through the tile. Spreading adds to the grid. There is no such interpolation in 1D. */
+/* Spreads or interpolates through a tile. Spreading adds to the grid. 1D can only spread. */
 cudaError_t gw_launch_pencils_single(cudaStream_t stream, const gw_launch_work *work, bool spreads);
 cudaError_t gw_launch_pencils_double(cudaStream_t stream, const gw_launch_work *work, bool spreads);
 

@@ -36,12 +36,12 @@ static uint32_t choose_chunk(const gw_gpu *gpu, const gw_job *job, gw_tile tile)
     return 32 * (uint32_t)ceil(fmin(fmin(share, fmax(cached, 32)), longest) / 32);
 }
 
-static double pool_bytes(const gw_job *job, gw_tile tile) {
-    return (double)gw_pool_bytes(job->precision, tile, job->dim, job->width);
+static double accumulator_bytes(const gw_job *job, gw_tile tile) {
+    return (double)gw_accumulator_bytes(job->precision, tile, job->dim, job->width);
 }
 
 /* Equal terms meet in a register along a chunk, and on the grid as the chunks of under two sections
- * (kernels/crowds.cuh). The job's chain bounds both, as far as the pools fit a modest allowance. */
+ * (kernels/crowds.cuh). The job's chain bounds both, as far as a modest memory allows. */
 gw_schedule gw_schedule_of(const gw_gpu *gpu, const gw_job *job, gw_tile tile) {
     const uint32_t chunk = choose_chunk(gpu, job, tile);
     const int group = (int)job->group;
@@ -57,9 +57,9 @@ gw_schedule gw_schedule_of(const gw_gpu *gpu, const gw_job *job, gw_tile tile) {
     /* A cell in 3D also meets the chunks of many more bins. */
     const double chunks = floor(chain / (job->dim == 3 ? 6 : 3));
     const double allowance = 4 * fmax(points, job->lean ? 0 : 1e6) + gw_grid_bytes(job) * group / 8;
-    const double least_section = points * pool_bytes(job, tile) / allowance;
+    const double least_section = points * accumulator_bytes(job, tile) / allowance;
     double wanted = fmin(least_section / chunks, 512);
-    /* Where crowds are expected, fewer blocks have less to pool. */
+    /* Where crowds are expected, fewer blocks have less to accumulate. */
     if (gw_points_per_bin(job, tile) > chunks * plan.spreading_chunk / 4)
         wanted = fmax(wanted, fmin(points / (16.0 * gpu->processors), 4.0 * plan.spreading_chunk));
     if (wanted > plan.spreading_chunk)
@@ -96,11 +96,11 @@ gw_arena gw_lay_out_arena(const gw_job *job, gw_method method, gw_schedule sched
                                       sizeof(int64_t);
 
     const int64_t gauges = job->spread_only ? job->group : 0;
-    const int64_t pools = schedule.section ? job->points / schedule.section * schedule.together : 0;
+    const int64_t sums = schedule.section ? job->points / schedule.section * schedule.together : 0;
     arena.arrivals = arena.gauges + (size_t)gw_round_up(gauges, ALIGNMENT) * sizeof(gw_gauge);
-    arena.pools = arena.arrivals + (size_t)gw_round_up(pools, ALIGNMENT) * sizeof(uint32_t);
-    arena.workspace =
-        arena.pools + (pools ? (size_t)(pools * pool_bytes(job, gw_tiles[method.tile])) : 0);
+    arena.accumulators = arena.arrivals + (size_t)gw_round_up(sums, ALIGNMENT) * sizeof(uint32_t);
+    arena.workspace = arena.accumulators +
+                      (sums ? (size_t)(sums * accumulator_bytes(job, gw_tiles[method.tile])) : 0);
     arena.end = arena.workspace + unit / 4 + 16384;
     return arena;
 }

@@ -29,8 +29,8 @@ static inline gw_job gw_launch_job(const gw_job *job, bool presorts) {
     return launch;
 }
 
-/* How the points are cut among blocks. Spreading may need shorter chunks, and pools, to keep its
- * sums as short as the job's chain. */
+/* How the points are cut among blocks. Spreading may need shorter chunks, and accumulators, to keep
+ * its sums as short as the job's chain. */
 typedef struct gw_schedule {
     uint32_t chunk, spreading_chunk;
     uint32_t section; /* as in gw_crowds */
@@ -51,7 +51,7 @@ typedef struct gw_arena {
     size_t bins, indices, positions, scratch, slots, destinations;
     size_t placed_bins, placed_positions; /* if the points are also kept unsorted */
     size_t starts;
-    size_t gauges, arrivals, pools; /* these start as zeros; only a spread-only job has gauges */
+    size_t gauges, arrivals, accumulators; /* start as zeros; only spread-only jobs have gauges */
     size_t workspace, end;
 } gw_arena;
 

@@ -65,7 +65,7 @@ GW_CONSTEXPR int gw_tile_breadth(gw_precision precision, gw_tile tile, bool shar
 }
 
 /* The registers of a tile, in twice their precision (kernels/crowds.cuh). */
-GW_CONSTEXPR size_t gw_pool_bytes(gw_precision precision, gw_tile tile, int dim, int width) {
+GW_CONSTEXPR size_t gw_accumulator_bytes(gw_precision precision, gw_tile tile, int dim, int width) {
     const int cells = tile.x * tile.y * tile.slide * gw_tile_depth(tile, dim, width) * tile.teams;
     return (size_t)cells * (precision == GW_SINGLE ? 16 : 32);
 }

@@ -25,7 +25,7 @@ static void add_few_compensated(value *grid, value *remainders, const value *til
     memcpy(remainders, &left, bytes);
 }
 
-/* A cell's remainder is at `to_remainders` values after it in the tile. */
+/* The remainder of tile[i] is tile[to_remainders + i]. */
 SPECIALIZED void move_cells(value *tile, value *grid, int count, ptrdiff_t to_remainders,
                             tile_step step) {
     if (step == PREFETCH) {

@@ -7,7 +7,7 @@
  * Long rows are summed in aligned vectors, and the window is cut from the sums afterwards. */
 #include "gridding/cpu/kernels/weights.h"
 
-/* One transform's part in a block. */
+/* The work of one transform on a block. */
 typedef struct interpolating {
     const value *tile;
     value *strengths;
@@ -41,8 +41,8 @@ static void find_windows(const block *points, int dim, int width, int32_t *restr
     }
 }
 
-/* One vector's width of a 3D window. Each row has its own sum over the planes, so that no
- * multiply-add waits for the one before. */
+/* Sums as many columns of a 3D window as fill a vector. Each row has its own sum over the planes,
+ * so that no multiply-add waits for the one before. */
 SPECIALIZED vector sum_planes(const interpolating *job, const value *cells, int point, int width) {
     const ptrdiff_t row_stride = gw_tile_stride(PRECISION, 3, width, 1);
     vector rows[MAX_WIDTH];
@@ -89,7 +89,7 @@ SPECIALIZED void sum_rows_3d(const block *points, interpolating *job, int width)
     }
 }
 
-/* Some vectors' width of a 2D window. They share each weight. */
+/* Sums the rows of a 2D window, in as many columns as fill `vectors`. */
 SPECIALIZED void sum_rows(const interpolating *job, const value *cells, ptrdiff_t point,
                           int vectors, int width, vector *out) {
     const ptrdiff_t row_stride = gw_tile_stride(PRECISION, 2, width, 1);
@@ -117,7 +117,7 @@ SPECIALIZED void sum_rows_2d(const block *points, interpolating *job, int width)
     }
 }
 
-/* Otherwise the sums of rows stay in registers. */
+/* Whether the sums of rows go through job->sums. Otherwise they stay in registers. */
 SPECIALIZED bool stores_sums(int dim, int width) {
     return dim == 3 || (dim == 2 && most_lead(width) > 0);
 }

@@ -20,7 +20,7 @@ SPECIALIZED int row_vectors(int width) {
     return (width + CELLS - 1) / CELLS;
 }
 
-/* How many cells before its window an aligned row may start. Also a mask. */
+/* The most cells before its window at which an aligned row starts. It is also a bit mask. */
 SPECIALIZED int most_lead(int width) {
     return gw_rows_aligned(PRECISION, width) ? CELLS - 1 : 0;
 }

@@ -1,24 +1,23 @@
-/* The passes over the caller's coordinates. Points are placed a batch at a time, in loops that the
+/* The passes over the caller's coordinates. Points are placed a block at a time, in loops that the
  * compiler vectorises, and then counted or moved one by one. */
 #include "gridding/cpu/kernels/pencils.h"
 
 enum {
-    BATCH = 128,
-    PREFETCH_POINTS = 4 * BATCH,
+    BLOCK = 128,
+    PREFETCH_POINTS = 4 * BLOCK,
     MAX_NEAR_CELLS = 1 << 29 /* so that a few periods fit in 32 bits */
 };
 
 typedef struct placed {
-    _Alignas(vector) int32_t tile[BATCH];
-    uint32_t cell[BATCH]; /* as in gw_chunk */
-    real offset[3][BATCH];
+    _Alignas(vector) int32_t tile[BLOCK];
+    uint32_t cell[BLOCK]; /* as in gw_chunk */
+    real offset[3][BLOCK];
 } placed;
 
 /* ---- Placing ---- */
 
 /* gw_fold_coordinate without its branches, for points within a period of the grid. Returns false if
- * any was not. A point within rounding of a cell's edge may get an offset that far outside [-1, 1].
- */
+ * any was not. Near a cell's edge, an offset may lie outside [-1, 1] by a rounding error. */
 SPECIALIZED bool fold_near(gw_fold fold, gw_precision precision, const void *restrict coordinates,
                            int64_t stride, int count, int32_t *restrict cells,
                            real *restrict offsets) {
@@ -45,7 +44,7 @@ static bool fold_axis(const gw_fold *fold, const gw_points *points, int axis, in
     const int64_t stride = points->stride[axis], bytes = (int64_t)gw_real_bytes(points->precision);
     const char *start = (const char *)points->axis[axis] + first * stride * bytes;
     if (stride > 0 && stride <= 3)
-        gw_prefetch_bytes(start + PREFETCH_POINTS * stride * bytes, BATCH * stride * bytes);
+        gw_prefetch_bytes(start + PREFETCH_POINTS * stride * bytes, BLOCK * stride * bytes);
     if (points->precision == GW_SINGLE)
         return stride == 1 ? fold_near(*fold, GW_SINGLE, start, 1, count, cells, offsets)
                            : fold_near(*fold, GW_SINGLE, start, stride, count, cells, offsets);
@@ -55,70 +54,70 @@ static bool fold_axis(const gw_fold *fold, const gw_points *points, int axis, in
 
 /* Both passes of the sort call this one copy, so they cannot disagree on a rounding. */
 __attribute__((noinline)) static void place(const gw_tiling *tiling, const gw_points *points,
-                                            int64_t first, int count, placed *restrict batch) {
-    for (int i = 0; i < BATCH; i += VECTOR_BYTES / 4) {
-        store(&batch->tile[i], (vector){0});
-        store(&batch->cell[i], (vector){0});
+                                            int64_t first, int count, placed *restrict block) {
+    for (int i = 0; i < BLOCK; i += VECTOR_BYTES / 4) {
+        store(&block->tile[i], (vector){0});
+        store(&block->cell[i], (vector){0});
     }
     for (int axis = tiling->dim - 1; axis >= 0; axis--) {
         const gw_fold *fold = &tiling->folds[axis];
         const int bits = gw_tile_bits(PRECISION, tiling->dim, axis);
         const int32_t tiles = (int32_t)tiling->tiles[axis], within = (1 << bits) - 1;
-        _Alignas(vector) int32_t cells[BATCH];
+        _Alignas(vector) int32_t cells[BLOCK];
         if (fold->cells < MAX_NEAR_CELLS &&
-            fold_axis(fold, points, axis, first, count, cells, batch->offset[axis])) {
+            fold_axis(fold, points, axis, first, count, cells, block->offset[axis])) {
             for (int i = 0; i < count; i++) {
-                batch->tile[i] = batch->tile[i] * tiles + (cells[i] >> bits);
-                batch->cell[i] = batch->cell[i] << bits | (uint32_t)(cells[i] & within);
+                block->tile[i] = block->tile[i] * tiles + (cells[i] >> bits);
+                block->cell[i] = block->cell[i] << bits | (uint32_t)(cells[i] & within);
             }
             continue;
         }
         for (int i = 0; i < count; i++) {
             const gw_place far = gw_fold_coordinate(fold, gw_coordinate(points, axis, first + i));
-            batch->tile[i] = batch->tile[i] * tiles + (int32_t)(far.cell >> bits);
-            batch->cell[i] = batch->cell[i] << bits | (uint32_t)(far.cell & within);
-            batch->offset[axis][i] = (real)far.offset;
+            block->tile[i] = block->tile[i] * tiles + (int32_t)(far.cell >> bits);
+            block->cell[i] = block->cell[i] << bits | (uint32_t)(far.cell & within);
+            block->offset[axis][i] = (real)far.offset;
         }
     }
 }
 
 void KERNEL(count)(const gw_tiling *tiling, const gw_points *points, int64_t first, int64_t end,
                    uint32_t *counts) {
-    placed batch;
-    for (; first < end; first += BATCH) {
-        const int count = (int)gw_min(BATCH, end - first);
-        place(tiling, points, first, count, &batch);
+    placed block;
+    for (; first < end; first += BLOCK) {
+        const int count = (int)gw_min(BLOCK, end - first);
+        place(tiling, points, first, count, &block);
         for (int i = 0; i < count; i++)
-            counts[batch.tile[i]]++;
+            counts[block.tile[i]]++;
     }
 }
 
-SPECIALIZED void write_records(placed *batch, int count, uint32_t index, uint32_t *cursors,
+SPECIALIZED void write_records(placed *block, int count, uint32_t index, uint32_t *cursors,
                                void *records, int dim, int width) {
     for (int i = 0; dim > 1 && i < count; i++)
-        batch->cell[i] |= key_of(batch->cell[i], dim, width) << KEY_SHIFT;
+        block->cell[i] |= key_of(block->cell[i], dim, width) << KEY_SHIFT;
     for (int i = 0; i < count; i++) {
-        record *point = record_at(records, cursors[batch->tile[i]]++, dim);
+        record *point = record_at(records, cursors[block->tile[i]]++, dim);
         __builtin_prefetch((char *)point + GW_LINE_BYTES, 1);
         point->index = index + (uint32_t)i;
-        point->key_and_cell = batch->cell[i];
+        point->key_and_cell = block->cell[i];
         for (int axis = 0; axis < dim; axis++)
-            point->offset[axis] = batch->offset[axis][i];
+            point->offset[axis] = block->offset[axis][i];
     }
 }
 
 void KERNEL(distribute)(const gw_tiling *tiling, const gw_points *points, int64_t first,
                         int64_t end, int64_t base, uint32_t *cursors, void *records) {
-    placed batch;
-    for (; first < end; first += BATCH) {
-        const int count = (int)gw_min(BATCH, end - first);
+    placed block;
+    for (; first < end; first += BLOCK) {
+        const int count = (int)gw_min(BLOCK, end - first);
         const uint32_t index = (uint32_t)(first - base);
-        place(tiling, points, first, count, &batch);
+        place(tiling, points, first, count, &block);
         if (tiling->dim == 1)
-            write_records(&batch, count, index, cursors, records, 1, tiling->width);
+            write_records(&block, count, index, cursors, records, 1, tiling->width);
         else if (tiling->dim == 2)
-            write_records(&batch, count, index, cursors, records, 2, tiling->width);
+            write_records(&block, count, index, cursors, records, 2, tiling->width);
         else
-            write_records(&batch, count, index, cursors, records, 3, tiling->width);
+            write_records(&block, count, index, cursors, records, 3, tiling->width);
     }
 }

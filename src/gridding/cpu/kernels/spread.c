@@ -11,7 +11,7 @@
 #include "gridding/cpu/kernels/weights.h"
 
 enum {
-    LOADS_STRIDE = BLOCK + GW_LINE_BYTES / sizeof(value) /* an odd number of cache lines */
+    TERMS_STRIDE = BLOCK + GW_LINE_BYTES / sizeof(value) /* an odd number of cache lines */
 };
 
 typedef struct weights {
@@ -23,25 +23,26 @@ typedef struct weights {
 typedef struct places {
     int32_t corner[BLOCK];   /* of the pencil, in the padded tile */
     int32_t shift[3][BLOCK]; /* from there to the point's window */
-    int32_t load[BLOCK]; /* in `loads`, the point's for plane z is z * LOADS_STRIDE after this */
-    int runs;            /* of points in one pencil */
+    int32_t term[BLOCK];     /* its term for plane z is terms[this + z * TERMS_STRIDE] */
+    int runs;                /* of points in one pencil */
     int run_end[BLOCK];
 } places;
 
-/* One transform's part in a block. */
+/* The work of one transform on a block. */
 typedef struct spreading {
     const weights *weight;
-    const uint32_t *upcoming; /* indices, LOOKAHEAD points on */
-    int unfetched, quota;     /* of those in 3D: how many are left, and the share of one patch */
+    const uint32_t *upcoming; /* the indices of the points LOOKAHEAD ahead, to prefetch */
+    int unfetched, quota;     /* 3D: how many of those are left, and how many for each patch */
     const value *strengths;
     value *tile, *remainders;
     /* For each plane of a window, each strength times its weight there. */
-    _Alignas(vector) value loads[MAX_WIDTH * LOADS_STRIDE];
+    _Alignas(vector) value terms[MAX_WIDTH * TERMS_STRIDE];
 } spreading;
 
 /* ---- Weights ---- */
 
-/* Runs also end at the multiples of `longest`, which is a power of two. */
+/* Finds each point's place, and the runs. Those also end at multiples of `longest`, a power of
+ * 2. */
 static void find_places(const block *points, int dim, int width, int longest,
                         places *restrict out) {
     const int row_stride = gw_tile_stride(PRECISION, dim, width, 1);
@@ -54,7 +55,7 @@ static void find_places(const block *points, int dim, int width, int longest,
         out->shift[0][point] = x - corner_x;
         out->shift[1][point] = y & (GW_PENCIL_ROWS - 1);
         out->shift[2][point] = cell_along(cell, dim, 2);
-        out->load[point] = point - cell_along(cell, dim, 2) * LOADS_STRIDE;
+        out->term[point] = point - cell_along(cell, dim, 2) * TERMS_STRIDE;
     }
     if (dim == 1)
         return;
@@ -67,7 +68,7 @@ static void find_places(const block *points, int dim, int width, int longest,
     out->runs = runs + 1;
 }
 
-/* Moves each lane's weights up by its shift, which is under `limit`, a bit of it at a time. */
+/* Moves each point's weights up by its shift, which is under `limit`, one bit at a time. */
 SPECIALIZED void shift_cells(vector cells[MAX_SPAN], const int32_t *shifts, int limit, int width) {
     integers narrow;
     memcpy(&narrow, shifts, sizeof narrow);
@@ -118,22 +119,22 @@ SPECIALIZED void weigh(const gw_polynomials *polynomials, const block *points, c
         }
 }
 
-static void gather_loads(const block *points, int planes, spreading *job) {
+static void gather_terms(const block *points, int planes, spreading *job) {
     const uint32_t *indices = points->indices;
     const value *strengths = job->strengths;
     const int count = points->count;
     for (int point = 0; point < count; point++)
-        job->loads[point] = strengths[indices[point]];
+        job->terms[point] = strengths[indices[point]];
     if (planes == 1)
         return;
     for (int point = count; point % LANES != 0; point++)
-        job->loads[point] = (value){0, 0};
+        job->terms[point] = (value){0, 0};
     for (int first = 0; first < count; first += LANES) {
-        const vector low = load(&job->loads[first]), high = load(&job->loads[first + CELLS]);
+        const vector low = load(&job->terms[first]), high = load(&job->terms[first + CELLS]);
         for (int z = 0; z < planes; z++) {
             const vector weight = load(&job->weight->along_z[z][first]);
-            store(&job->loads[z * LOADS_STRIDE + first], low * twice(weight, 0));
-            store(&job->loads[z * LOADS_STRIDE + first + CELLS], high * twice(weight, 1));
+            store(&job->terms[z * TERMS_STRIDE + first], low * twice(weight, 0));
+            store(&job->terms[z * TERMS_STRIDE + first + CELLS], high * twice(weight, 1));
         }
     }
 }
@@ -167,7 +168,7 @@ SPECIALIZED void spread_patches(const places *place, const spreading *job, int f
     const int rows = width + GW_PENCIL_ROWS - 1;
     const ptrdiff_t stride = gw_tile_stride(PRECISION, dim, width, 1);
     const weights *weight = job->weight;
-    const ptrdiff_t plane = (ptrdiff_t)z * LOADS_STRIDE;
+    const ptrdiff_t plane = (ptrdiff_t)z * TERMS_STRIDE;
     value *patch =
         job->tile + place->corner[first] + (ptrdiff_t)z * gw_tile_stride(PRECISION, dim, width, 2);
 #pragma GCC unroll 1
@@ -181,8 +182,8 @@ SPECIALIZED void spread_patches(const places *place, const spreading *job, int f
         do {
             if (dim == 2 && part == 0)
                 gw_prefetch(job->strengths + job->upcoming[point]);
-            const ptrdiff_t at = dim == 3 ? plane + place->load[point] : point;
-            const vector row = *along_x++ * splat_value(&job->loads[at]);
+            const ptrdiff_t at = dim == 3 ? plane + place->term[point] : point;
+            const vector row = *along_x++ * splat_value(&job->terms[at]);
             GW_UNROLL
             for (int y = 0; y < rows; y++)
                 sums[y] += row * weight->along_y[y][point];
@@ -208,6 +209,7 @@ SPECIALIZED void prefetch_quota(spreading *job) {
     job->unfetched = left;
 }
 
+/* Goes up a pencil's planes. The points from `oldest` to `newest` - 1 reach plane z. */
 SPECIALIZED void spread_pencil(const places *place, spreading *job, int first, int end, int width) {
     const int32_t *plane_of = place->shift[2];
     uint8_t end_of_plane[MAX_TILE_PLANES + 2 * MAX_WIDTH] = {0}; /* 0 for an empty one */
@@ -250,7 +252,7 @@ SPECIALIZED void run_chunk(const gw_chunk_work *work, int width) {
                     spread_line(points, &place, &job, false, width);
                 continue;
             }
-            gather_loads(&points, dim == 3 ? width : 1, &job);
+            gather_terms(&points, dim == 3 ? width : 1, &job);
             job.unfetched = points.count;
             job.quota = (int)gw_divide_up(points.count, (int64_t)place.runs * width);
             for (int run = 0, first = 0; run < place.runs; first = place.run_end[run++]) {

@@ -1,5 +1,5 @@
-/* What spreading and interpolation share: a chunk goes through in blocks of points, whose weights
- * are evaluated first. That takes a lane for each point, which wastes none at any width. */
+/* What spreading and interpolation share. A chunk goes through in blocks of points, whose weights
+ * are evaluated first. There each lane of a vector takes a point, so none is idle at any width. */
 #ifndef GW_GRIDDING_CPU_KERNELS_WEIGHTS_H
 #define GW_GRIDDING_CPU_KERNELS_WEIGHTS_H
 

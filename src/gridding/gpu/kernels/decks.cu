@@ -12,6 +12,7 @@ __global__ void to_slots(uint32_t count, const uint16_t *slots, const Value *fro
     deal(count, values, own, to);
 }
 
+/* Inverts `indices`: for each slot, writes where its point stands in sorted order. */
 __global__ void order_slots(uint32_t count, const uint32_t *indices, uint32_t *destinations) {
     uint32_t own[cards];
     for_cards(count,

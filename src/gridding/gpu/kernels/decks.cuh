@@ -1,13 +1,14 @@
-/* Presorting. A small access to a random place in device memory costs as much as a whole line, so
- * strengths that lie in no order are slow to read, and slower to write. Cut them into decks of
- * consecutive points, and roughly sort each deck by bin within shared memory, which is one
- * streaming pass. A sweep through the bins then moves through every deck from front to back, and
- * uses each line while it is in the cache. A point's place in its presorted deck is its slot.
+/* Presorting, for strengths that come in no order.
  *
- * Writing part of a 32-byte sector is slow even in the cache, so only a first call writes results
- * to their slots. Later ones write them in sorted order, and gather them by where each point went.
+ * A small access to a random place in device memory costs as much as a whole cache line. So the
+ * caller's points are cut into decks of 1024, and each deck's strengths are roughly sorted by bin
+ * in shared memory, which is one streaming pass. A point's place in its presorted deck is its slot.
+ * Going through the bins then reads each deck in order, and uses each line while it is cached.
  *
- * A block takes a deck. */
+ * Writing part of a 32-byte sector is slow even in the cache. So only a first call interpolates to
+ * the slots; later calls write in sorted order, and a gather restores the caller's order.
+ *
+ * A block takes a deck. Each thread owns four of its points, its cards, which lie a block apart. */
 #ifndef GW_GRIDDING_GPU_KERNELS_DECKS_CUH
 #define GW_GRIDDING_GPU_KERNELS_DECKS_CUH
 
@@ -36,7 +37,7 @@ GW_DEVICE void for_cards(uint32_t count, Body body) {
     }
 }
 
-/* Writes each thread's values to their slots in `to`, in whole lines. */
+/* Writes each thread's values to their slots in `to`, through shared memory so as to fill lines. */
 template <class Value, class Slot>
 GW_DEVICE void deal(uint32_t count, const Value (&values)[cards], const Slot (&slots)[cards],
                     Value *to) {

@@ -6,7 +6,7 @@
 
 constexpr int transforms_per_thread = 8;
 
-/* The weighted sum along one row of the window. Only a window that wraps pays for its indices. */
+/* The weighted sum along one row of the window. Only a row that wraps computes each index. */
 template <class Real, int Width>
 GW_DEVICE Complex<Real> sum_row(const Complex<Real> *row, int64_t first, int64_t cells,
                                 const Weights<Real, Width> &weights) {
@@ -33,7 +33,7 @@ GW_DEVICE Complex<Real> sum_lines(const Complex<Real> *start, uint32_t cell, uin
 
 template <class Real, int Dim, int Width>
 __global__
-__launch_bounds__(block_size) void interpolate_points(const __grid_constant__ Gridding<Real> work) {
+__launch_bounds__(block_size) void interpolate_points(const __grid_constant__ Work<Real> work) {
     using Value = Complex<Real>;
     constexpr bool narrow = Width <= 8;
     const uint32_t point = work.first + blockIdx.x * block_size + threadIdx.x;
@@ -86,7 +86,7 @@ cudaError_t gw_launch_direct(cudaStream_t stream, const gw_launch_work *work) {
         return with_shape<Real>(*work, [&](auto dim, auto width) {
             constexpr int Dim = dim, Width = width;
             interpolate_points<Real, Dim, Width>
-                <<<blocks, block_size, 0, stream>>>(Gridding<Real>(*work));
+                <<<blocks, block_size, 0, stream>>>(Work<Real>(*work));
             return cudaGetLastError();
         });
     });

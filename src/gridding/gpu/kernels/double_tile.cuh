@@ -63,17 +63,17 @@ class DoubleTile : public Patch<double, Dim, Width, Row, Spreads> {
     using Base::depth, Base::warps;
     static constexpr int step_size = Spreads ? 4 : 8, terms = warps;
     static constexpr bool terms_by_point = true;
-    /* Caps the registers of a thread at 168, where the slices come near that. */
+    /* Limits a thread to 168 registers, in the shapes whose slices take nearly that many. */
     static constexpr int least_blocks =
         patches == 1 && depth >= 10 && (depth <= 13 || warps > 4) ? 12 / warps : 0;
 
-    /* This lane's share of one slide: one part of the cells in column(i, half) and row(side). */
+    /* This lane's share of one slice: one part() of the cells in column(i, half) and row(side). */
     struct Slice {
         double cells[patches][2][2];
     };
     using Operand = Slice;
 
-    GW_DEVICE explicit DoubleTile(const Gridding<double> &work) : Base(work) {}
+    GW_DEVICE explicit DoubleTile(const Work<double> &work) : Base(work) {}
 
     GW_DEVICE void enter(uint32_t number, uint32_t slide) {
         const auto pencil = Base::enter_rows(number, slide);
@@ -97,31 +97,31 @@ class DoubleTile : public Patch<double, Dim, Width, Row, Spreads> {
         });
     }
 
-    GW_DEVICE void spread(Stage<DoubleTile> &stage, const Strengths<DoubleTile> &strengths,
+    GW_DEVICE void spread(RoundWeights<DoubleTile> &weights, const Strengths<DoubleTile> &strengths,
                           Step<4> step, Slice *slices) const {
         const int point = step.point(member());
         const double strength = step.counts(member()) ? (&strengths.values[point][0].x)[part()] : 0;
         double left[patches][2];
         for_columns([&](int i, int half) {
-            left[i][half] = strength * stage.x.at(point, column(i, half));
+            left[i][half] = strength * weights.x.at(point, column(i, half));
         });
         GW_UNROLL
         for (int k = 0; k < depth; k++) {
-            const double right = Base::weight(stage, point, k, quad());
+            const double right = Base::weight(weights, point, k, quad());
             GW_UNROLL
             for (int i = 0; i < patches; i++)
                 multiply_add(slices[k].cells[i], left[i][0], left[i][1], right);
         }
     }
 
-    GW_DEVICE void interpolate(Stage<DoubleTile> &stage, Terms<DoubleTile> &results, Step<8> step,
-                               const Slice *slices) const {
-        const int feeds = step.point(quad());
+    GW_DEVICE void interpolate(RoundWeights<DoubleTile> &weights, Terms<DoubleTile> &results,
+                               Step<8> step, const Slice *slices) const {
+        const int feeds = step.point(quad()); /* this lane supplies its row weights */
         double sums[patches][2][2] = {};
         GW_UNROLL
         for (int k = 0; k < depth; k++) {
-            const double right[2] = {Base::weight(stage, feeds, k, row(0)),
-                                     Base::weight(stage, feeds, k, row(1))};
+            const double right[2] = {Base::weight(weights, feeds, k, row(0)),
+                                     Base::weight(weights, feeds, k, row(1))};
             GW_UNROLL
             for (int i = 0; i < patches; i++)
                 multiply_add(sums[i], slices[k].cells[i], right);
@@ -131,9 +131,9 @@ class DoubleTile : public Patch<double, Dim, Width, Row, Spreads> {
             GW_UNROLL
             for (int entry = 0; entry < 2; entry++)
                 pair[entry] += sums[i][half][entry] *
-                               stage.x.at(step.point(2 * member() + entry), column(i, half));
+                               weights.x.at(step.point(2 * member() + entry), column(i, half));
         });
-        /* Lanes 8 apart hold different columns. Each keeps one point of its pair. */
+        /* Add up the lanes 8 and 16 apart, which hold other columns. Each keeps one point. */
         const bool second = threadIdx.x & 8;
         double term = second ? pair[1] : pair[0];
         term += __shfl_xor_sync(all_lanes, second ? pair[0] : pair[1], 8);
@@ -146,7 +146,7 @@ class DoubleTile : public Patch<double, Dim, Width, Row, Spreads> {
   private:
     double *columns[patches][2];
 
-    /* 0 for real, 1 for imaginary. */
+    /* The part of its cells that this lane holds: 0 for real, 1 for imaginary. */
     static GW_DEVICE int part() {
         return quad() % 2;
     }

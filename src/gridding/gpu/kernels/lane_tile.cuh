@@ -1,13 +1,15 @@
-/* A tile that one warp holds and sums with ordinary multiply-adds.
+/* A Tile that one warp holds, and sums with ordinary multiply-adds.
  *
- * Eight lanes lie along x, and each owns every eighth cell. The four quarters of the warp form
- * Teams teams, and the quarters of a team divide y among them. Each team has a whole copy of the
- * tile. Teams take different points or, if Batched, the same point of different transforms; either
- * way one load from shared memory serves them all, and such loads bound the narrow windows. */
+ * The warp is 1, 2 or 4 teams, each with a whole copy of the tile. In a team, eight lanes lie along
+ * x and each owns every eighth cell; the team's sets of eight divide y among them. A lane owns its
+ * cells through all of z, so that sliding moves nothing between lanes.
+ *
+ * Teams take different points or, if Batched, the same point of different transforms. Either way
+ * one load from shared memory serves them all, and those loads are what limits narrow windows. */
 #ifndef GW_GRIDDING_GPU_KERNELS_LANE_TILE_CUH
 #define GW_GRIDDING_GPU_KERNELS_LANE_TILE_CUH
 
-#include "gridding/gpu/kernels/shared.cuh"
+#include "gridding/gpu/kernels/exchange.cuh"
 
 template <class RealType, int Dim, int Width, int Row, bool Batched>
 class LaneTile {
@@ -32,13 +34,13 @@ class LaneTile {
     static constexpr int step_size = Batched ? 1 : teams;
     static constexpr int unroll = own_x * own_y * depth <= 28 && step_size == 1 ? 2 : 1;
 
-    /* This lane's share of one slide of the tile. */
+    /* This lane's cells of one slice. */
     struct Slice {
         Value cells[own_y][own_x];
     };
     using Operand = Slice;
 
-    GW_DEVICE explicit LaneTile(const Gridding<Real> &work) : work(work) {}
+    GW_DEVICE explicit LaneTile(const Work<Real> &work) : work(work) {}
 
     GW_DEVICE void enter(uint32_t number, uint32_t slide) {
         const auto pencil =
@@ -82,30 +84,30 @@ class LaneTile {
         });
     }
 
-    GW_DEVICE void spread(Stage<LaneTile> &stage, const Strengths<LaneTile> &strengths,
+    GW_DEVICE void spread(RoundWeights<LaneTile> &weights, const Strengths<LaneTile> &strengths,
                           Step<step_size> step, Slice *slices) const {
         with_point(step, [&](int point) {
             const Value strength = strengths.values[point][Batched ? team() : 0];
             for_cells([&](int j, int i) {
-                const Value value =
-                    scaled(scaled(strength, x_weight(stage, point, i)), y_weight(stage, point, j));
+                const Value value = scaled(scaled(strength, x_weight(weights, point, i)),
+                                           y_weight(weights, point, j));
                 GW_UNROLL
                 for (int k = 0; k < depth; k++)
-                    add_scaled(slices[k].cells[j][i], value, z_weight(stage, point, k));
+                    add_scaled(slices[k].cells[j][i], value, z_weight(weights, point, k));
             });
         });
     }
 
-    GW_DEVICE void interpolate(Stage<LaneTile> &stage, Terms<LaneTile> &results,
+    GW_DEVICE void interpolate(RoundWeights<LaneTile> &weights, Terms<LaneTile> &results,
                                Step<step_size> step, const Slice *slices) const {
         with_point(step, [&](int point) {
             const Value term = dot<own_x>(
-                [&](int i) { return x_weight(stage, point, i); },
+                [&](int i) { return x_weight(weights, point, i); },
                 [&](int i) {
-                    return dot<own_y>([&](int j) { return y_weight(stage, point, j); },
+                    return dot<own_y>([&](int j) { return y_weight(weights, point, j); },
                                       [&](int j) {
                                           return dot<depth>(
-                                              [&](int k) { return z_weight(stage, point, k); },
+                                              [&](int k) { return z_weight(weights, point, k); },
                                               [&](int k) { return slices[k].cells[j][i]; });
                                       });
                 });
@@ -117,7 +119,7 @@ class LaneTile {
     /* The gridder refuses a 3D grid whose planes overflow this. */
     using Offset = std::conditional_t<Dim == 3, uint32_t, int64_t>;
 
-    const Gridding<Real> &work;
+    const Work<Real> &work;
     Value *grid;
     Offset columns[own_x], rows[own_y];
     Cursor<1> cursor;
@@ -146,20 +148,20 @@ class LaneTile {
         return Dim == 1 ? grid : moved(grid, cursor.take(work));
     }
 
-    static GW_DEVICE Real x_weight(Stage<LaneTile> &stage, int point, int i) {
-        return stage.x.at(point, lane_x() + 8 * i);
+    static GW_DEVICE Real x_weight(RoundWeights<LaneTile> &weights, int point, int i) {
+        return weights.x.at(point, lane_x() + 8 * i);
     }
 
-    static GW_DEVICE Real y_weight(Stage<LaneTile> &stage, int point, int j) {
+    static GW_DEVICE Real y_weight(RoundWeights<LaneTile> &weights, int point, int j) {
         if constexpr (Dim == 3)
-            return stage.y.at(point, lane_y() + j);
+            return weights.y.at(point, lane_y() + j);
         else
             return 1;
     }
 
-    static GW_DEVICE Real z_weight(Stage<LaneTile> &stage, int point, int k) {
+    static GW_DEVICE Real z_weight(RoundWeights<LaneTile> &weights, int point, int k) {
         if constexpr (Dim >= 2)
-            return stage.z.at(point, k);
+            return weights.z.at(point, k);
         else
             return 1;
     }

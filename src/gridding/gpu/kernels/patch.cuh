@@ -1,11 +1,15 @@
-/* What the tiles that tensor cores sum have in common. They are cut into patches of 8 columns by 8
- * rows, and a warp owns one or more patches side by side. A row is a cell of y in 3D, and of z in
- * 2D, where a slice is one plane of 8 rows. The fragments of a product are laid out by quads of
- * lanes, and a lane holds cells of two rows, its sides. */
+/* The base of the two Tile classes that sum on tensor cores.
+ *
+ * A slice is cut into patches of 8 columns (x) by 8 rows, the size of one matrix product, and a
+ * warp owns one or more patches side by side. In 3D rows run along y, and a slice has a plane for
+ * each cell of z. In 2D they run along z, and a slice is one plane of 8 rows.
+ *
+ * Tensor cores fix who holds what. Lane 4 * quad + member holds cells of two rows of a patch:
+ * row(0) and row(1), its two sides. The derived class says of which columns. */
 #ifndef GW_GRIDDING_GPU_KERNELS_PATCH_CUH
 #define GW_GRIDDING_GPU_KERNELS_PATCH_CUH
 
-#include "gridding/gpu/kernels/shared.cuh"
+#include "gridding/gpu/kernels/exchange.cuh"
 
 template <class RealType, int Dim, int Width, int Row, bool Spreads>
 class Patch {
@@ -34,9 +38,9 @@ class Patch {
     /* A warp's share of a slice: its planes, and the patches in each. */
     static constexpr int planes = Dim == 3 ? shape.slide : 1, patches = shape.x / 8 / warps_x;
 
-    const Gridding<Real> &work;
+    const Work<Real> &work;
 
-    GW_DEVICE explicit Patch(const Gridding<Real> &work) : work(work) {}
+    GW_DEVICE explicit Patch(const Work<Real> &work) : work(work) {}
 
     static GW_DEVICE int warp() {
         return warps == 1 ? 0 : threadIdx.x / warp_size;
@@ -54,13 +58,13 @@ class Patch {
         return 8 * (warp() % warps_x * patches + patch);
     }
 
-    /* Within a patch, which is the sum of a product in spreading, and its left factor in
-     * interpolation. */
+    /* This lane's rows of a patch. They differ because a patch is the result of the matrix product
+     * in spreading, and its left factor in interpolation. */
     static GW_DEVICE int row(int side) {
         return Spreads ? 2 * member() + side : member() + 4 * side;
     }
 
-    /* Moves the rows to a slide of a pencil, and returns the pencil. */
+    /* Points this lane's rows at bin `slide` of pencil `number`, and returns the pencil. */
     GW_DEVICE auto enter_rows(uint32_t number, uint32_t slide) {
         const auto pencil = work.template pencil<Dim>(number, blockIdx.y);
         GW_UNROLL
@@ -90,25 +94,25 @@ class Patch {
 
     /* A point's weight on a row. The tile's planes are numbered through all its slices. */
     template <class Tile>
-    static GW_DEVICE Real row_weight(Stage<Tile> &stage, int point, int plane, int row) {
+    static GW_DEVICE Real row_weight(RoundWeights<Tile> &weights, int point, int plane, int row) {
         if constexpr (Dim == 3)
-            return stage.y.at(point, first_row() + row);
+            return weights.y.at(point, first_row() + row);
         else
-            return stage.z.at(point, 8 * plane + row);
+            return weights.z.at(point, 8 * plane + row);
     }
 
     template <class Tile>
-    static GW_DEVICE Real plane_weight(Stage<Tile> &stage, int point, int plane) {
+    static GW_DEVICE Real plane_weight(RoundWeights<Tile> &weights, int point, int plane) {
         if constexpr (Dim == 3)
-            return stage.z.at(point, plane);
+            return weights.z.at(point, plane);
         else
             return 1;
     }
 
     /* The product of a point's weights on all axes but x. */
     template <class Tile>
-    static GW_DEVICE Real weight(Stage<Tile> &stage, int point, int plane, int row) {
-        return row_weight(stage, point, plane, row) * plane_weight(stage, point, plane);
+    static GW_DEVICE Real weight(RoundWeights<Tile> &weights, int point, int plane, int row) {
+        return row_weight(weights, point, plane, row) * plane_weight(weights, point, plane);
     }
 
   private:

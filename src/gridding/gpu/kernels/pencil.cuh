@@ -1,10 +1,15 @@
-/* Spreading and interpolation with the sums in registers.
+/* Spreading and interpolation through a tile in registers. docs/architecture.md has a picture, and
+ * the contract of a Tile class.
  *
- * A block walks along its chunk of the sorted points with a tile (gridding/gpu/tiles.h) that covers
- * every window that starts in the current bin. When the points move on along the pencil, the tile
- * slides: only its oldest slice goes to the grid, or one new slice comes from it. So a cell meets
- * memory once for each pencil that covers it, however many points touch it. Chunks have equal
- * numbers of points and ignore the borders of pencils, which balances any distribution. */
+ * A block takes one chunk of the sorted points. Its tile (gridding/gpu/tiles.h) covers every window
+ * that starts in the current bin, and is `depth` slices long. When the points move on to the
+ * pencil's next bin, the tile slides: spreading adds only its first slice to the grid, and
+ * interpolation loads only one new slice. So a cell meets memory once for each pencil that covers
+ * it, however many points touch it. Chunks have equal numbers of points and ignore the borders of
+ * pencils, which balances any distribution.
+ *
+ * Lanes have two roles. In a round (kernels/round.cuh) each owns one of 32 points, and evaluates
+ * its weights. In the sums each owns the cells that the Tile gives it, so they need no atomics. */
 #ifndef GW_GRIDDING_GPU_KERNELS_PENCIL_CUH
 #define GW_GRIDDING_GPU_KERNELS_PENCIL_CUH
 
@@ -14,7 +19,7 @@
 #include "gridding/gpu/kernels/round.cuh"
 #include "gridding/gpu/kernels/split_tile.cuh"
 
-/* A tile, its slices, and the bin that the first slice belongs to. */
+/* This lane's share of the tile's slices, and the tile's place: bin `slide` of its pencil. */
 template <class Tile, class Slice>
 struct Slider {
     static constexpr int depth = Tile::depth;
@@ -23,10 +28,10 @@ struct Slider {
     const uint32_t pencil_bins;
     uint32_t pencil_start, slide;
 
-    GW_DEVICE explicit Slider(const Gridding<typename Tile::Real> &work)
+    GW_DEVICE explicit Slider(const Work<typename Tile::Real> &work)
         : tile(work), pencil_bins(Tile::dim == 1 ? 1 : work.binning.counts[2]) {}
 
-    /* The slides from here to a later bin, or `depth` if no slice can be kept. */
+    /* How many slides lead to a later bin, or `depth` if no slice of this tile serves there. */
     GW_DEVICE uint32_t distance(uint32_t bin) const {
         return bin - pencil_start < pencil_bins ? min(bin - pencil_start - slide, depth) : depth;
     }
@@ -47,7 +52,7 @@ struct Slider {
     }
 };
 
-/* Calls body(step) until the points from `first` to `end` are taken. */
+/* Calls body(step) on the points from `first` to `end` - 1, Tile::step_size at a time. */
 template <class Tile, class Body>
 GW_DEVICE void for_steps(int first, int end, Body body) {
 #pragma unroll Tile::unroll
@@ -55,20 +60,20 @@ GW_DEVICE void for_steps(int first, int end, Body body) {
         body(Step<Tile::step_size>{first, end});
 }
 
-/* The block's i-th transform. Those past the end repeat the last. */
+/* The number of the block's i-th transform. An i past the last transform gives the last. */
 template <class Tile>
-GW_DEVICE int own_transform(const Gridding<typename Tile::Real> &work, int i) {
+GW_DEVICE int own_transform(const Work<typename Tile::Real> &work, int i) {
     return min(blockIdx.y * Tile::transforms + i, work.transforms - 1);
 }
 
-/* The factors of the block's transforms (device/gauge.h), or their reciprocals if Sign is -1. They
- * wait in shared memory, where they cost no register. */
+/* The factors that scale the block's transforms (device/gauge.h), or their reciprocals if Sign is
+ * -1. They are kept in shared memory to save registers. */
 template <class Tile, int Sign>
-struct Factors {
+struct GaugeFactors {
     using Real = typename Tile::Real;
     Real of[Tile::transforms];
 
-    GW_DEVICE void fetch(const Gridding<Real> &work) {
+    GW_DEVICE void fetch(const Work<Real> &work) {
         const int i = Rounds<Tile>::lane();
         if (Rounds<Tile>::moves_strengths() && i < Tile::transforms)
             of[i] =
@@ -76,8 +81,8 @@ struct Factors {
         __syncwarp();
     }
 
-    /* A block may meet several items of a ragged batch. */
-    GW_DEVICE Real at(const Gridding<Real> &work, uint32_t bin, int i) const {
+    /* In a ragged batch each item has its own factor, and a chunk may span several items. */
+    GW_DEVICE Real at(const Work<Real> &work, uint32_t bin, int i) const {
         if (work.binning.items == 1)
             return of[i];
         return power_of_two<Real>(Sign * exponent_of(work.gauges, work.item_of(bin)));
@@ -86,15 +91,15 @@ struct Factors {
 
 template <class Tile>
 __global__ __launch_bounds__(Tile::warps *warp_size, Tile::least_blocks) void spread_pencils(
-    const __grid_constant__ Gridding<typename Tile::Real> work) {
+    const __grid_constant__ Work<typename Tile::Real> work) {
     using Real = typename Tile::Real;
-    __shared__ Stage<Tile> stage;
+    __shared__ RoundWeights<Tile> weights;
     __shared__ Strengths<Tile> strengths;
-    __shared__ Factors<Tile, 1> factors;
-    Rounds<Tile> rounds(work, stage);
+    __shared__ GaugeFactors<Tile, 1> factors;
+    Rounds<Tile> rounds(work, weights);
     Slider<Tile, typename Tile::Slice> slider(work);
 
-    /* A strength waits for its index, so the index is requested one round earlier still. */
+    /* Strengths are loaded a round ahead of their use, and their indices two rounds ahead. */
     Complex<Real> next[Tile::transforms];
     uint32_t index = __ldg(work.indices + rounds.point(0));
     Crowd<Tile> crowd(work);
@@ -109,10 +114,11 @@ __global__ __launch_bounds__(Tile::warps *warp_size, Tile::least_blocks) void sp
         slider.shift_in({});
     };
     const auto add = [&](Step<Tile::step_size> step) {
-        slider.tile.spread(stage, strengths, step, slider.slices);
+        slider.tile.spread(weights, strengths, step, slider.slices);
     };
-    /* The last slide and the first step stand outside their loops. The step then writes its sums
-     * to the registers that they slide to, and nothing has to be moved. */
+    /* Moves the tile to a run's bin, and adds the run's points. The last slide and the first step
+     * stand outside their loops, so that the step writes its sums straight to the registers that
+     * they slide to. */
     const auto take_run = [&](uint32_t bin, int first, int end) {
         if (const uint32_t distance = slider.distance(bin)) {
             _Pragma("unroll 1") for (uint32_t i = 1; i < distance; i++) slide();
@@ -129,7 +135,7 @@ __global__ __launch_bounds__(Tile::warps *warp_size, Tile::least_blocks) void sp
         request_strengths(0);
     factors.fetch(work);
     for (slider.jump(rounds.first_bin()); rounds.remain(); rounds.advance()) {
-        rounds.stage_weights();
+        rounds.write_weights();
         if (rounds.moves_strengths()) {
             GW_UNROLL
             for (int i = 0; i < Tile::transforms; i++)
@@ -142,6 +148,7 @@ __global__ __launch_bounds__(Tile::warps *warp_size, Tile::least_blocks) void sp
         rounds.barrier();
     }
 
+    /* Empty the tile into the grid. In a crowd, the last block to finish does that for all. */
     const auto next_slice = [&] {
         const auto slice = slider.slices[0];
         slider.shift_in({});
@@ -158,15 +165,15 @@ __global__ __launch_bounds__(Tile::warps *warp_size, Tile::least_blocks) void sp
 
 template <class Tile>
 __global__ __launch_bounds__(Tile::warps *warp_size, Tile::least_blocks) void interpolate_pencils(
-    const __grid_constant__ Gridding<typename Tile::Real> work) {
+    const __grid_constant__ Work<typename Tile::Real> work) {
     using Real = typename Tile::Real;
-    __shared__ Stage<Tile> stage;
+    __shared__ RoundWeights<Tile> weights;
     __shared__ Terms<Tile> terms;
-    __shared__ Factors<Tile, -1> reciprocals;
-    Rounds<Tile> rounds(work, stage);
+    __shared__ GaugeFactors<Tile, -1> reciprocals;
+    Rounds<Tile> rounds(work, weights);
     Slider<Tile, typename Tile::Operand> slider(work);
 
-    /* Where the registers allow, one more slice is always on its way. */
+    /* Where the registers allow, the slice after the tile is loaded before it is needed. */
     constexpr bool looks_ahead = Tile::depth < 10;
     typename Tile::Slice ahead;
     const auto slide = [&] {
@@ -190,9 +197,10 @@ __global__ __launch_bounds__(Tile::warps *warp_size, Tile::least_blocks) void in
             _Pragma("unroll 1") for (uint32_t i = 0; i < distance; i++) slide();
         }
         for_steps<Tile>(first, end, [&](Step<Tile::step_size> step) {
-            slider.tile.interpolate(stage, terms, step, slider.slices);
+            slider.tile.interpolate(weights, terms, step, slider.slices);
         });
     };
+    /* Adds up the terms that the owners of the cells have left for this lane's point. */
     const auto store_sums = [&](uint32_t index) {
         GW_UNROLL
         for (int i = 0; i < Tile::transforms; i++) {
@@ -210,7 +218,7 @@ __global__ __launch_bounds__(Tile::warps *warp_size, Tile::least_blocks) void in
     reciprocals.fetch(work);
     for (refill(rounds.first_bin()); rounds.remain(); rounds.advance()) {
         const uint32_t index = work.index(rounds.point(0));
-        rounds.stage_weights();
+        rounds.write_weights();
         rounds.barrier();
         rounds.for_runs(take_run);
         rounds.barrier();
@@ -223,7 +231,7 @@ template <class Tile, bool Spreads>
 cudaError_t launch_tile(cudaStream_t stream, const gw_launch_work &work) {
     const dim3 blocks(gw_divide_up(work.end - work.first, work.chunk),
                       gw_divide_up(work.transforms, Tile::transforms));
-    const Gridding<typename Tile::Real> argument(work);
+    const Work<typename Tile::Real> argument(work);
     if constexpr (Spreads)
         spread_pencils<Tile><<<blocks, Tile::warps * warp_size, 0, stream>>>(argument);
     else
@@ -231,6 +239,7 @@ cudaError_t launch_tile(cudaStream_t stream, const gw_launch_work &work) {
     return cudaGetLastError();
 }
 
+/* Picks the Tile class for a row of gw_tiles. */
 template <class Real, int Dim, int Width, int Row, bool Spreads>
 cudaError_t launch_row(cudaStream_t stream, const gw_launch_work &work) {
     constexpr gw_tile shape = gw_tiles[Row];

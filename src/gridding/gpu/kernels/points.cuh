@@ -1,4 +1,5 @@
-/* A sorted point as the kernels see it: its place within its bin, and its window's weights. */
+/* What the gridding kernels share: their argument, a sorted point's position and weights, and
+ * access to the periodic grid. */
 #ifndef GW_GRIDDING_GPU_KERNELS_POINTS_CUH
 #define GW_GRIDDING_GPU_KERNELS_POINTS_CUH
 
@@ -51,16 +52,15 @@ struct Divisor {
     }
 };
 
-/* The argument of the gridding kernels. It lies in constant memory, from where the coefficients
- * enter the arithmetic without a load. */
+/* The kernels' form of gw_launch_work. As their argument it lies in constant memory, from where the
+ * window's coefficients enter the arithmetic without a load. */
 template <class Real>
-struct Gridding {
+struct Work {
     gw_binning binning;
     uint32_t count, first, end, chunk, first_item;
     int transforms;
     gw_crowds crowds;
-    uint32_t sections,
-        section_chunks; /* the whole sections of this launch, and the chunks of one */
+    uint32_t sections, section_chunks; /* whole sections in this launch, and chunks in one */
     const gw_gauge *gauges;
     Divisor item_bins;
     const uint32_t *bins, *indices;
@@ -69,7 +69,7 @@ struct Gridding {
     int64_t y_stride, z_bytes, batch_stride;
     Real coefficients[GW_WINDOW_DEGREE(max_width<Real>) + 1][max_width<Real> / 2];
 
-    explicit Gridding(const gw_launch_work &work)
+    explicit Work(const gw_launch_work &work)
         : binning(work.sorted.binning), count(work.sorted.count), first(work.first), end(work.end),
           chunk(work.chunk), first_item(work.first_item), transforms(work.transforms),
           crowds(work.crowds), sections(crowds.section ? (end - first) / crowds.section : 0),
@@ -131,7 +131,7 @@ template <class Real, int Width>
 struct Weights {
     Real at[Width];
 
-    GW_DEVICE Weights(const Gridding<Real> &work, Position<Real> position) {
+    GW_DEVICE Weights(const Work<Real> &work, Position<Real> position) {
         constexpr int degree = GW_WINDOW_DEGREE(Width);
         constexpr int top_even = degree / 2 * 2, top_odd = (degree - 1) / 2 * 2 + 1;
         const Real offset = position.offset(), square = offset * offset;
@@ -150,14 +150,14 @@ struct Weights {
     }
 };
 
-/* A cell's place on a periodic axis. The loop turns more than once only on a tiny axis. */
+/* Wraps a cell onto a periodic axis. The loop repeats only if the axis is shorter than a tile. */
 template <class Index>
 GW_DEVICE Index wrap(Index cell, Index cells) {
     _Pragma("unroll 1") while (cell >= cells) cell -= cells;
     return cell;
 }
 
-/* Strides in bytes keep the compiler from scaling the offset of each cell anew. */
+/* Moves a pointer by bytes, which spares the compiler a multiplication for each cell. */
 template <class Value>
 GW_DEVICE Value *moved(Value *from, int64_t bytes) {
     using Byte = std::conditional_t<std::is_const_v<Value>, const char, char>;
@@ -173,12 +173,12 @@ class Cursor {
         stride = Stride == 1 ? 1 : wrap<uint32_t>(Stride, binning.cells[2]);
     }
 
-    /* Returns the bytes from cell 0 to this one, and moves on. */
+    /* Returns this cell's distance from cell 0 in bytes, and moves on. */
     template <class Real>
-    GW_DEVICE int64_t take(const Gridding<Real> &work) {
+    GW_DEVICE int64_t take(const Work<Real> &work) {
         const int64_t offset = cell * work.z_bytes;
         cell += Stride == 1 ? 1 : stride;
-        /* The difference is the larger while it underflows, as z has under 2^31 cells. */
+        /* The difference underflows, and is the larger, until the end: z has under 2^31 cells. */
         cell = min(cell, cell - static_cast<uint32_t>(work.binning.cells[2]));
         return offset;
     }
@@ -187,7 +187,7 @@ class Cursor {
     uint32_t cell, stride;
 };
 
-/* Atomic additions with no reply. In a kernel that has a fence, atomicAdd waits for one. */
+/* Atomic additions that return nothing. In a kernel with a fence, atomicAdd waits for a result. */
 GW_DEVICE void send_sum(double *to, double value) {
     asm volatile("red.global.add.f64 [%0], %1;" ::"l"(to), "d"(value));
 }
@@ -201,7 +201,7 @@ GW_DEVICE void send_sum(float2 *to, float2 value) {
 #endif
 }
 
-/* Leaves out zeros, which spares the memory the cells of a tile that no window touched. */
+/* Skips zeros, so that the cells of a tile that no window touched cause no memory traffic. */
 GW_DEVICE void add_to_grid(double *part, double value) {
     if (value != 0)
         send_sum(part, value);

@@ -1,11 +1,11 @@
-/* How a block takes its chunk of the sorted points: in rounds of 32, a point to each lane.
+/* How a block takes its chunk of the sorted points: in rounds of 32, where lane i owns point i.
  *
- * The warps of a block share the chores of a round: one evaluates the weights of each axis, and one
- * moves the strengths. A round's data is requested while the round before it is at work. */
+ * The warps of a block divide a round's chores: chore a < dim evaluates the weights of axis a, and
+ * chore dim moves the strengths. Each round's bins and positions are loaded a round ahead. */
 #ifndef GW_GRIDDING_GPU_KERNELS_ROUND_CUH
 #define GW_GRIDDING_GPU_KERNELS_ROUND_CUH
 
-#include "gridding/gpu/kernels/shared.cuh"
+#include "gridding/gpu/kernels/exchange.cuh"
 
 template <class Tile>
 class Rounds {
@@ -13,8 +13,8 @@ class Rounds {
     static constexpr int dim = Tile::dim;
 
   public:
-    GW_DEVICE Rounds(const Gridding<Real> &work, Stage<Tile> &stage)
-        : work(work), stage(stage), first(work.first + blockIdx.x * work.chunk),
+    GW_DEVICE Rounds(const Work<Real> &work, RoundWeights<Tile> &weights)
+        : work(work), weights(weights), first(work.first + blockIdx.x * work.chunk),
           end(min(first + work.chunk, work.end)) {
         request(0);
         for_own_axes([](auto &table, int) { table.clear(lane()); });
@@ -45,7 +45,7 @@ class Rounds {
         return min(first + ahead * round_size + lane(), end - 1);
     }
 
-    /* Of this lane's point, once its weights are staged. */
+    /* The bin of this lane's point. Valid after write_weights. */
     GW_DEVICE uint32_t own_bin() const {
         return bin;
     }
@@ -54,8 +54,8 @@ class Rounds {
         return __shfl_sync(all_lanes, next_bin, 0);
     }
 
-    /* Writes this round's weights, and requests the next round. */
-    GW_DEVICE void stage_weights() {
+    /* Evaluates this round's weights into shared memory, and starts loading the next round. */
+    GW_DEVICE void write_weights() {
         for_own_axes([&](auto &table, int axis) {
             const Position<Real> position = next.axis[axis];
             table.put(lane(), position.cell(), Weights<Real, Tile::width>(work, position).at);
@@ -85,8 +85,8 @@ class Rounds {
     }
 
   private:
-    const Gridding<Real> &work;
-    Stage<Tile> &stage;
+    const Work<Real> &work;
+    RoundWeights<Tile> &weights;
     uint32_t first;
     const uint32_t end;
     uint32_t bin, next_bin;
@@ -100,13 +100,13 @@ class Rounds {
     template <class Body>
     GW_DEVICE void for_own_axes(Body body) {
         if (has_chore(0))
-            body(stage.x, 0);
+            body(weights.x, 0);
         if constexpr (dim == 3)
             if (has_chore(1))
-                body(stage.y, 1);
+                body(weights.y, 1);
         if constexpr (dim >= 2)
             if (has_chore(dim - 1))
-                body(stage.z, dim - 1);
+                body(weights.z, dim - 1);
     }
 
     GW_DEVICE void request(int ahead) {

@@ -1,5 +1,6 @@
-/* Folds the points onto the grid and sorts them by bin. The sort is stable, so points that the
- * caller keeps together stay together, and their strengths are read in runs. */
+/* Folds the points onto the grid and sorts them by bin: place_points finds each one's bin and
+ * position, CUB sorts the bins with the points' indices, and gather_positions puts the positions in
+ * that order. The sort is stable, so the strengths of points that lie together are read in runs. */
 #include "gridding/gpu/kernels/decks.cuh"
 #include "gridding/gpu/kernels/points.cuh"
 
@@ -72,10 +73,10 @@ GW_DEVICE void find_slots(uint32_t count, const uint32_t (&bins)[cards], uint32_
     for_cards(count, [&](int card, uint32_t, uint32_t) { slots[card] += bucket(card); });
 }
 
-/* Writes a deck in the caller's order or in that of the slots. */
-template <class Item>
+/* Writes a deck's bins and positions in the caller's order or, if `to` has slots, in theirs. */
+template <class Placement>
 GW_DEVICE void write_deck(const gw_sorted &to, const uint32_t (&bins)[cards],
-                          const Item (&positions)[cards]) {
+                          const Placement (&positions)[cards]) {
     uint32_t slots[cards];
     for_cards(to.count, [&](int card, uint32_t place, uint32_t point) {
         slots[card] = place;
@@ -88,10 +89,10 @@ GW_DEVICE void write_deck(const gw_sorted &to, const uint32_t (&bins)[cards],
                   [&](int card, uint32_t, uint32_t point) { to.slots[point] = slots[card]; });
     }
     deal(to.count, bins, slots, to.bins);
-    deal(to.count, positions, slots, static_cast<Item *>(to.positions));
+    deal(to.count, positions, slots, static_cast<Placement *>(to.positions));
 }
 
-/* With no branch between them, all the loads are in flight at once. */
+/* Loads this thread's coordinates. With no branch between the loads, all are in flight at once. */
 template <class Coordinate, int Dim>
 GW_DEVICE void read_cards(const gw_points &points, double (&coordinates)[cards][Dim]) {
     GW_UNROLL
@@ -122,11 +123,11 @@ __global__ void place_points(const __grid_constant__ gw_points points,
     write_deck(to, bins, positions);
 }
 
-template <class Item>
-__global__ void copy_placed(const uint32_t *placed_bins, const Item *placed_positions,
+template <class Placement>
+__global__ void copy_placed(const uint32_t *placed_bins, const Placement *placed_positions,
                             const __grid_constant__ gw_sorted to) {
     uint32_t bins[cards];
-    Item positions[cards];
+    Placement positions[cards];
     for_cards(to.count, [&](int card, uint32_t, uint32_t point) {
         bins[card] = placed_bins[point];
         positions[card] = placed_positions[point];
@@ -151,9 +152,9 @@ static cudaError_t place(cudaStream_t stream, const gw_source &source, const gw_
     return cudaGetLastError();
 }
 
-template <class Item>
+template <class Placement>
 __global__ void gather_positions(uint32_t count, const uint32_t *indices,
-                                 const Item *__restrict__ from, Item *to) {
+                                 const Placement *__restrict__ from, Placement *to) {
     const uint32_t point = blockIdx.x * block_size + threadIdx.x;
     if (point < count)
         to[point] = from[indices[point]];
@@ -174,11 +175,11 @@ cudaError_t gw_sort_workspace(const gw_sorted *sorted, size_t *bytes) {
 template <class Real, int Dim>
 static cudaError_t sort(cudaStream_t stream, const gw_source &source, const gw_sorted &sorted,
                         void *scratch, void *workspace, size_t bytes) {
-    using Item = Positions<Real, Dim>;
+    using Placement = Positions<Real, Dim>;
     const int bits = bin_bits(sorted.binning);
 
-    /* The sort's second buffers lie where the positions will be. It changes sides once for every 8
-     * bits, as a rule, so it starts on the side that saves a copy at the end. */
+    /* CUB's second buffers borrow the memory of the positions. As a rule it swaps buffers once for
+     * every 8 bits, so it starts in the one that saves a copy at the end. */
     uint32_t *spare = static_cast<uint32_t *>(sorted.positions);
     cub::DoubleBuffer<uint32_t> bins(sorted.bins, spare);
     cub::DoubleBuffer<uint32_t> indices(sorted.indices, spare + sorted.count);
@@ -197,8 +198,8 @@ static cudaError_t sort(cudaStream_t stream, const gw_source &source, const gw_s
                                         sorted.count * sizeof(uint32_t), cudaMemcpyDeviceToDevice,
                                         stream));
     gather_positions<<<blocks_for(sorted.count), block_size, 0, stream>>>(
-        sorted.count, sorted.indices, static_cast<const Item *>(scratch),
-        static_cast<Item *>(sorted.positions));
+        sorted.count, sorted.indices, static_cast<const Placement *>(scratch),
+        static_cast<Placement *>(sorted.positions));
     return cudaGetLastError();
 }
 

@@ -23,7 +23,7 @@ struct Split {
 
     Split() = default;
 
-    /* Truncating is cheaper than rounding, but biases the product if both factors do it. */
+    /* Truncating is cheaper than rounding, but biases a product unless one factor `rounds`. */
     GW_DEVICE Split(const float (&values)[Count], bool rounds) {
         constexpr uint32_t kept = 0xffffe000, half = 0x1000;
         GW_UNROLL
@@ -72,7 +72,7 @@ class SplitTile : public Patch<float, Dim, Width, Row, Spreads> {
     static constexpr int step_size = 8, terms = 8;
     static constexpr bool terms_by_point = false;
 
-    /* This lane's share of one slide: of each patch of each plane, the cells in its two rows. */
+    /* This lane's share of one slice: its two cells of each patch of each plane. */
     struct Slice {
         Pair pairs[in_slice];
 
@@ -101,14 +101,14 @@ class SplitTile : public Patch<float, Dim, Width, Row, Spreads> {
     using Operand = std::conditional_t<depth * in_slice <= 10, SplitSlice, Slice>;
 
     /* Left to itself, the compiler saves registers in 3D by waiting for each product in turn. These
-     * counts allow a thread 96, 128 and 168. */
+     * counts of blocks let it use 96, 128 and 168 registers a thread. */
     static constexpr int held = depth * (Spreads ? sizeof(Slice) : sizeof(Operand)) / sizeof(float);
     static constexpr int least_blocks = Dim == 2                     ? 0
                                         : held <= 20                 ? 20
                                         : held <= 64 && patches == 1 ? 16
                                                                      : 12;
 
-    GW_DEVICE explicit SplitTile(const Gridding<float> &work) : Base(work) {}
+    GW_DEVICE explicit SplitTile(const Work<float> &work) : Base(work) {}
 
     GW_DEVICE void enter(uint32_t number, uint32_t slide) {
         const auto pencil = Base::enter_rows(number, slide);
@@ -129,7 +129,7 @@ class SplitTile : public Patch<float, Dim, Width, Row, Spreads> {
             [&](int n, int side, float2 *cell) { add_to_grid(cell, slice.pairs[n].at[side]); });
     }
 
-    GW_DEVICE void spread(Stage<SplitTile> &stage, const Strengths<SplitTile> &strengths,
+    GW_DEVICE void spread(RoundWeights<SplitTile> &weights, const Strengths<SplitTile> &strengths,
                           Step<8> step, Slice *slices) const {
         const int points[2] = {step.point(member()), step.point(member() + 4)};
         float2 values[2];
@@ -139,13 +139,13 @@ class SplitTile : public Patch<float, Dim, Width, Row, Spreads> {
         Split<4> left[patches];
         GW_UNROLL
         for (int i = 0; i < patches; i++)
-            left[i] = split({{scaled(values[0], stage.x.at(points[0], column(i))),
-                              scaled(values[1], stage.x.at(points[1], column(i)))}},
+            left[i] = split({{scaled(values[0], weights.x.at(points[0], column(i))),
+                              scaled(values[1], weights.x.at(points[1], column(i)))}},
                             true);
         GW_UNROLL
         for (int plane = 0; plane < depth * planes; plane++) {
-            const Split<2> right({Base::weight(stage, points[0], plane, quad()),
-                                  Base::weight(stage, points[1], plane, quad())},
+            const Split<2> right({Base::weight(weights, points[0], plane, quad()),
+                                  Base::weight(weights, points[1], plane, quad())},
                                  false);
             GW_UNROLL
             for (int i = 0; i < patches; i++) {
@@ -157,15 +157,15 @@ class SplitTile : public Patch<float, Dim, Width, Row, Spreads> {
         }
     }
 
-    GW_DEVICE void interpolate(Stage<SplitTile> &stage, Terms<SplitTile> &results, Step<8> step,
-                               const Operand *slices) const {
+    GW_DEVICE void interpolate(RoundWeights<SplitTile> &weights, Terms<SplitTile> &results,
+                               Step<8> step, const Operand *slices) const {
         const int points[2] = {step.point(member()), step.point(member() + 4)};
         const int feeds = step.point(quad() / 2 + quad() % 2 * 4);
         Pair products[depth * planes][patches];
         GW_UNROLL
         for (int plane = 0; plane < depth * planes; plane++) {
-            const Split<2> right({Base::row_weight(stage, feeds, plane, row(0)),
-                                  Base::row_weight(stage, feeds, plane, row(1))},
+            const Split<2> right({Base::row_weight(weights, feeds, plane, row(0)),
+                                  Base::row_weight(weights, feeds, plane, row(1))},
                                  true);
             GW_UNROLL
             for (int i = 0; i < patches; i++)
@@ -176,11 +176,11 @@ class SplitTile : public Patch<float, Dim, Width, Row, Spreads> {
         for (int p = 0; p < 2; p++) {
             const auto along_z = [&](int i) {
                 return dot<depth * planes>(
-                    [&](int plane) { return Base::plane_weight(stage, points[p], plane); },
+                    [&](int plane) { return Base::plane_weight(weights, points[p], plane); },
                     [&](int plane) { return products[plane][i].at[p]; });
             };
             const float2 term =
-                dot<patches>([&](int i) { return stage.x.at(points[p], column(i)); }, along_z);
+                dot<patches>([&](int i) { return weights.x.at(points[p], column(i)); }, along_z);
             if (step.counts(member() + 4 * p))
                 results.at(points[p], quad()) = term;
         }

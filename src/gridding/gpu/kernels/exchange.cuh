@@ -1,18 +1,20 @@
-/* Shared memory through which a round of 32 points passes from the lanes that evaluate their
- * weights, a point each, to the lanes that own the cells. Weights are padded with zeros to the
- * extent of the tile, so that every lane runs the same code for every point.
+/* What a block's lanes exchange through shared memory in a round of 32 points: weights and
+ * strengths go from the lanes that own the points to those that own the cells, and interpolated
+ * terms come back.
  *
- * A lane clears its point's place in a table once, and puts its weights there in every round. */
-#ifndef GW_GRIDDING_GPU_KERNELS_SHARED_CUH
-#define GW_GRIDDING_GPU_KERNELS_SHARED_CUH
+ * A table holds the weights of one axis, padded with zeros to the tile's Cells, so that every lane
+ * runs the same code for every point. A window starts in one of the first Box cells. The point's
+ * owner calls clear() once and put() in every round; any lane may read at(point, cell). */
+#ifndef GW_GRIDDING_GPU_KERNELS_EXCHANGE_CUH
+#define GW_GRIDDING_GPU_KERNELS_EXCHANGE_CUH
 
 #include "gridding/gpu/kernels/points.cuh"
 
 constexpr int round_size = warp_size;
 
-/* The points that a tile takes at once. A product takes Size consecutive places of the round, of
- * which those from `first` to `end` count. The others hold weights too, so no lane has to hold back
- * its loads. */
+/* The points that a tile takes at once: those from `first` to `end` - 1, at most Size of them. A
+ * matrix product always has Size places, so point() fills them with consecutive points of the
+ * round, and counts() says which belong to the step. All have weights, so loads need no branch. */
 template <int Size>
 struct Step {
     int first, end;
@@ -26,8 +28,7 @@ struct Step {
     }
 };
 
-/* Writes a point's weights at their cells, from one of the first Box on, and zeros at the others.
- */
+/* Writes a point's weights from cell `first` on, and zeros in the other cells. */
 template <int Cells, int Box, class Table, class Real, int Width>
 GW_DEVICE void put_in_place(Table &table, int point, int first, const Real (&weights)[Width]) {
     if constexpr (Box > 2 && std::is_same_v<Real, float>) {
@@ -57,8 +58,8 @@ GW_DEVICE void put_in_place(Table &table, int point, int first, const Real (&wei
     }
 }
 
-/* For lanes that each read one weight. Eight cells of four consecutive points lie in different
- * banks. */
+/* A table for lanes that each read one weight. Eight cells of four consecutive points lie in
+ * different banks. */
 template <class Real, int Cells, int Box>
 struct WeightsByCell {
     Real values[Cells][round_size + 4];
@@ -75,10 +76,9 @@ struct WeightsByCell {
     }
 };
 
-/* The same, for windows that start anywhere in a Box of cells. Writing those in place takes many
- * zeros, and collides in the banks. Here all points' weights go to the same rows, between rows that
- * stay zero, and the reader shifts. That costs a load for each point, and more shared memory at the
- * cache's expense, so it pays only in double precision. */
+/* A table for the same readers. All points' weights go to the same rows, between rows that stay
+ * zero, and the reader applies the shift. That spares put() many zeros and bank conflicts, but
+ * takes a load more for each point, and more shared memory. It pays only in double precision. */
 template <class Real, int Cells, int Box>
 struct ShiftedWeights {
     static constexpr int pitch = round_size + 4, rows = Cells + Box - 1;
@@ -104,8 +104,8 @@ struct ShiftedWeights {
     }
 };
 
-/* For lanes that each read a run of weights as vectors. Rows are an odd number of vectors long, so
- * that consecutive points lie in different banks. */
+/* A table for lanes that read consecutive weights of a point as vectors. Rows are an odd number of
+ * vectors long, so that consecutive points lie in different banks. */
 template <class Real, int Cells, int Box>
 struct WeightsByPoint {
     static constexpr int vector = 16 / sizeof(Real);
@@ -127,7 +127,7 @@ struct WeightsByPoint {
 struct NoWeights {};
 
 template <class Tile>
-struct Stage {
+struct RoundWeights {
     typename Tile::XWeights x;
     typename Tile::YWeights y;
     typename Tile::ZWeights z;
@@ -139,8 +139,8 @@ struct Strengths {
     Complex<typename Tile::Real> values[round_size][Tile::transforms];
 };
 
-/* The terms of a round's interpolated values, to be summed. They lie in different banks for lanes
- * that write many terms of one point, or else four terms of four consecutive points. */
+/* The partial sums of a round's interpolated values. Their layout avoids bank conflicts: by point
+ * if a warp writes many terms of one point, and by term if it writes a few of several points. */
 template <class Tile>
 struct Terms {
     static constexpr int count = Tile::transforms * Tile::terms;
