@@ -151,6 +151,12 @@ foreach(library gridwave gridwave-mpi)
     endif()
 endforeach()
 
+# The sources of the core library are the object files of its parts.
+add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers ${PROJECT_SOURCE_DIR}/src ${CMAKE_NM}
+    "$<GENEX_EVAL:$<TARGET_PROPERTY:gridwave,SOURCES>>"
+    "$<$<TARGET_EXISTS:gridwave-cuda>:$<TARGET_OBJECTS:gridwave-cuda>>"
+    "$<$<TARGET_EXISTS:gridwave-mpi>:$<TARGET_OBJECTS:gridwave-mpi>>")
+
 add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check ${PROJECT_BINARY_DIR}
                               ${CMAKE_INSTALL_LIBDIR})
 set_tests_properties(install PROPERTIES ENVIRONMENT CC=${CMAKE_C_COMPILER})
