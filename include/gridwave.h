@@ -155,7 +155,8 @@ typedef struct gw_options {
 
     /* Nonzero is for a plan of gw_plan_create or gw_fft_create that serves one call, as those of
      * the one-shot calls do. Destroying it does not wait, and leaves it in a cache, from which the
-     * next plan with the same arguments is taken. See gw_clear_cache. */
+     * next plan with the same arguments is taken. Its stream must last until its work is done.
+     * See gw_clear_cache. */
     int64_t cached;
 } gw_options;
 

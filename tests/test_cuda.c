@@ -317,6 +317,96 @@ static void other_plans_only_enqueue(gw_device device) {
     free(values);
 }
 
+/* A type 1 as a binding makes it, on a cached plan and without waiting. Returns the bytes that the
+ * plan held at first, which are 0 for a new one. */
+static size_t enqueue_cached(gw_device device, const problem *task, cudaStream_t stream,
+                             const array *input, const array *output) {
+    const problem_spec *spec = &task->spec;
+    gw_options options =
+        trial_options(device, task, &(settings){.type = 1, .tolerance = 1e-6, .stream = stream});
+    options.cached = 1;
+    array storage;
+    const gw_points points = place_points(GW_DEVICE_CPU, spec->precision, spec->dim, spec->points,
+                                          task->coordinates, SEPARATE, &storage);
+    trial run = {0};
+    expect_ok(gw_plan_create(&run.plan, 1, spec->precision, spec->dim, spec->modes, &options));
+    const size_t held = bytes_held(&run);
+    expect_ok(gw_plan_set_points(run.plan, &points, NULL));
+    static atomic_bool finished;
+    expect_cuda(cudaLaunchHostFunc(stream, dawdle, &finished));
+    expect_ok(gw_plan_execute(run.plan, spec->batch, input->data, output->data));
+    gw_plan_destroy(run.plan);
+    array_destroy(&storage);
+    return held;
+}
+
+typedef struct cached_call {
+    trial reference;
+    array input, output;
+} cached_call;
+
+static cached_call begin_cached(gw_device device, const problem *task) {
+    const trial run = trial_without_plan(device, task, (settings){.type = 1, .tolerance = 1e-6});
+    return (cached_call){
+        run, array_create(device, task->points.input, trial_bytes(&run, &task->points), 16),
+        array_create(device, NULL, trial_bytes(&run, &task->modes), 16)};
+}
+
+static void end_cached(cached_call *call) {
+    expect_cuda(cudaDeviceSynchronize());
+    compare_and_free(&call->reference, EXECUTE, &call->output);
+    array_destroy(&call->input);
+}
+
+static void fft_once(gw_device device, cudaStream_t stream, int64_t length) {
+    const gw_options options = {.size = sizeof options, .device = device, .stream = stream};
+    double complex values[64] = {1};
+    expect_ok(gw_fft(GW_DOUBLE, 1, &length, GW_NORM_NONE, GW_FORWARD, values, values, &options));
+    expect_true(cabs(values[length - 1] - 1) < 1e-12);
+}
+
+/* The plans go by gw_clear_cache, and then by eviction. Their work may still be queued. */
+static void cached_plans_outlive_their_stream(gw_device device) {
+    problem task = problem_create(cases[1]);
+    for (int evicts = 0; evicts < 2; evicts++) {
+        cudaStream_t stream = NULL;
+        expect_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+        cached_call call = begin_cached(device, &task);
+        fft_once(device, stream, 61);
+        expect_true(enqueue_cached(device, &task, stream, &call.input, &call.output) == 0);
+        expect_cuda(cudaStreamDestroy(stream));
+        for (int length = 2; evicts && length < 10; length++)
+            fft_once(device, NULL, length);
+        gw_clear_cache();
+        end_cached(&call);
+    }
+    problem_destroy(&task);
+}
+
+/* Twice on this thread's own stream: the first plan must be new, and the second must be that. */
+static int call_twice_per_thread(void *task) {
+    cached_call call = begin_cached(GW_DEVICE_GPU, task);
+    for (int turn = 0; turn < 2; turn++) {
+        const size_t held =
+            enqueue_cached(GW_DEVICE_GPU, task, cudaStreamPerThread, &call.input, &call.output);
+        expect((held > 0) == turn, "call %d began with %zu bytes", turn, held);
+    }
+    end_cached(&call);
+    return 0;
+}
+
+static void threads_share_no_plan_on_their_own_streams(gw_device device) {
+    (void)device;
+    problem task = problem_create(cases[1]);
+    gw_clear_cache();
+    call_twice_per_thread(&task);
+    thrd_t other;
+    if (expect_true(thrd_create(&other, call_twice_per_thread, &task) == thrd_success))
+        thrd_join(other, NULL);
+    gw_clear_cache();
+    problem_destroy(&task);
+}
+
 /* Managed input and pinned output, then the other way round. */
 static void check_other_memory(trial *run, direction way) {
     const side *source = trial_source(run, way);
@@ -394,6 +484,8 @@ int main(void) {
         TEST(a_graph_leaves_out_the_sort, ON_GPU),
         TEST(a_graph_keeps_its_points, ON_GPU),
         TEST(other_plans_only_enqueue, ON_GPU),
+        TEST(cached_plans_outlive_their_stream, ON_GPU),
+        TEST(threads_share_no_plan_on_their_own_streams, ON_GPU),
         TEST(managed_and_pinned_memory, ON_GPU | QUICK),
         TEST(current_device_is_unchanged, ON_GPU),
         TEST(arrays_on_another_gpu, ON_GPU),

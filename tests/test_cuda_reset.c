@@ -64,7 +64,46 @@ static void plan_outlives_a_reset(gw_device device) {
     problem_destroy(&task);
 }
 
+/* A type 1 and an FFT of one unit value at the origin, which give ones. */
+static void call_once(gw_device device, int64_t length) {
+    const gw_options options = {.size = sizeof options, .tolerance = 1e-8, .device = device};
+    const double origin = 0;
+    const gw_points points = {.count = 1, .precision = GW_DOUBLE, .axis = {&origin}};
+    double complex values[64] = {1}, modes[64];
+    expect_ok(gw_type1(GW_DOUBLE, 1, &points, &length, values, modes, &options));
+    expect_ok(gw_fft(GW_DOUBLE, 1, &length, GW_NORM_NONE, GW_FORWARD, values, values, &options));
+    for (int64_t k = 0; k < length; k++)
+        expect_true(cabs(modes[k] - 1) < 1e-5 && cabs(values[k] - 1) < 1e-12);
+}
+
+/* The stale plans are not used again, and nothing of theirs is freed when they go. */
+static void one_shot_calls_across_a_reset(gw_device device) {
+    gw_clear_cache();
+    for (int64_t length = 58; length < 62; length++)
+        call_once(device, length);
+    expect_true(cudaSetDevice(0) == cudaSuccess && cudaDeviceReset() == cudaSuccess);
+
+    static const char marks[4096] = "a bystander";
+    array bystanders[BYSTANDERS];
+    for (int b = 0; b < BYSTANDERS; b++)
+        bystanders[b] = array_create(device, marks, sizeof marks, 0);
+    call_once(device, 61);
+
+    /* This call evicts a stale plan, and keeps its own message. */
+    const gw_options options = {.size = sizeof options, .device = device};
+    expect_status(gw_type1(GW_DOUBLE, 1, NULL, (int64_t[]){5}, NULL, NULL, &options),
+                  GW_ERROR_ARGUMENT, "points");
+    gw_clear_cache();
+    call_once(device, 61);
+    for (int b = 0; b < BYSTANDERS; b++) {
+        void *contents = array_take(&bystanders[b]);
+        expect(memcmp(contents, marks, sizeof marks) == 0, "array %d was overwritten", b);
+        free(contents);
+    }
+}
+
 int main(void) {
-    static const test tests[] = {TEST(plan_outlives_a_reset, ON_GPU)};
+    static const test tests[] = {TEST(plan_outlives_a_reset, ON_GPU),
+                                 TEST(one_shot_calls_across_a_reset, ON_GPU)};
     return run_suite(tests, COUNT(tests));
 }

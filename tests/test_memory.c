@@ -145,6 +145,7 @@ static void full_gpu_is_an_error_that_passes(gw_device device) {
     const gw_points points = as_points(&reals, count);
     float complex *expected = allocate(2 * count, sizeof *expected), *found = expected + count;
     expect_ok(gw_type1(GW_SINGLE, 2, &points, modes, reals.data, expected, &options));
+    gw_clear_cache();
 
     void *pieces[512];
     int held = fill_gpu(device, pieces, COUNT(pieces)), refusals = 0;

@@ -1,6 +1,7 @@
 /* The cache is a short list, newest first. */
 #include "device/cache.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -30,6 +31,9 @@ static size_t bytes_of(const gw_object *object) {
 static bool is_cached(const gw_object *object) {
     return object->options.cached && object->key[0] != 0;
 }
+
+static_assert(offsetof(gw_options, cached) + sizeof(int64_t) == sizeof(gw_options),
+              "`matches` must compare any option that follows `cached`");
 
 /* The options before the monitor have no padding, and a monitor is the caller's of the moment. */
 static bool matches(const gw_object *object, const gw_object *draft) {

@@ -3,6 +3,7 @@
 
 #include "device/cache.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,8 +51,8 @@ gw_status gw_object_set_points(void *object, gw_status (*take)(void *object, con
     gw_buffer_release(self->context, &self->staging);
     const size_t held = self->context->bytes;
     const gw_status status = try_points(self, take, given);
-    /* The new points may fit now that nothing is left of the old. */
-    const bool again = status == GW_ERROR_MEMORY && self->context->bytes < held;
+    /* The new points may fit now that nothing is left of the old, or of the cache. */
+    const bool again = status == GW_ERROR_MEMORY && (gw_make_room() || self->context->bytes < held);
     return again ? try_points(self, take, given) : status;
 }
 
@@ -76,11 +77,16 @@ static void free_object(gw_object *self, bool waits) {
     free(self);
 }
 
-/* The stream of a cached object may be gone, so nothing waits for it. */
+/* The stream of a cached object may be gone, so nothing waits for it. So may its GPU, which must
+ * not replace the message of the call that evicts it. */
 static bool evict(bool all) {
     bool any = false;
-    for (gw_object *oldest; (oldest = gw_cache_evict(all)); any = true)
+    for (gw_object *oldest; (oldest = gw_cache_evict(all)); any = true) {
+        char message[GW_MESSAGE_BYTES];
+        snprintf(message, sizeof message, "%s", gw_message());
         free_object(oldest, false);
+        gw_set_message("%s", message);
+    }
     return any;
 }
 
@@ -139,8 +145,8 @@ static gw_status make(const gw_object *draft, gw_object **made) {
 
 gw_status gw_object_create(const void *draft, void *made) {
     gw_object *self = gw_cache_take(draft);
-    if (!self)
-        GW_TRY(make(draft, &self));
+    const gw_status status = self ? GW_OK : make(draft, &self);
+    GW_TRY(status == GW_ERROR_MEMORY && gw_make_room() ? make(draft, &self) : status);
     memcpy(made, (void *)&self, sizeof(void *));
     return GW_OK;
 }
