@@ -2,6 +2,7 @@
 
 It is the time of Plan.execute on a tiny problem, less that of gw_plan_execute called through bare
 ctypes on the same plan. It covers the checks, allocating the result and finding the stream.
+The whole times of two tiny one-shot calls follow it.
 """
 
 import importlib.util
@@ -41,6 +42,10 @@ def measure(label: str, put: Callable[[Any], Any], device: str) -> None:
     fresh = microseconds(lambda: plan.execute(c), finish) - bare
     reused = microseconds(lambda: plan.execute(c, out=out), finish) - bare
     print(f"{label:14} C {bare:5.1f} us, Python adds {fresh:5.1f} us, or {reused:5.1f} us with out")
+    x = put(np.zeros((10, 2)))
+    type1 = microseconds(lambda: gridwave.type1(x, c, 8, device=device, threads=1), finish)
+    dft = microseconds(lambda: gridwave.dft(c, device=device, threads=1), finish)
+    print(f"{'':14} type1 takes {type1:5.1f} us, and dft {dft:5.1f} us")
 
 
 measure("NumPy", np.asarray, "cpu")

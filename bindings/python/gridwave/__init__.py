@@ -4,12 +4,12 @@ Every function takes arrays of NumPy, CuPy or PyTorch where they lie, works on t
 and returns the kind of array that its data is.
 """
 
-from ._cache import clear_cache
 from ._dft import dft, idft
 from ._errors import ConvergenceWarning, DeviceError, ToleranceWarning
 from ._laplace import LaplaceInfo, LaplacePlan, laplace
 from ._library import gw_version as _version
 from ._nufft import PlanInfo
+from ._one_shot import clear_cache
 from ._plan import Plan
 from ._recon import Operator, density_weights
 from ._solver import Solution

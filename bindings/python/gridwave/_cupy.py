@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 import weakref
 
 import cupy
@@ -9,6 +10,22 @@ from cupy.cuda import runtime
 
 from ._numpy import NumPyView
 from ._view import Array, DType, Shape
+
+_busy: dict[int, cupy.cuda.Stream] = {}  # by handle
+_busy_lock = threading.RLock()
+
+
+def keep_until_idle(stream: object) -> None:
+    """A cached plan knows its stream by the handle, which must not pass to a new stream while the
+    plan's work is queued. Idle streams are let go when a new one is seen."""
+    if not isinstance(stream, cupy.cuda.Stream):  # CuPy destroys no other kind
+        return
+    with _busy_lock:
+        if stream.ptr not in _busy:
+            for handle, other in list(_busy.items()):
+                if not other.is_capturing() and other.done:
+                    _busy.pop(handle, None)
+            _busy[stream.ptr] = stream
 
 
 def borrow(value: Array) -> Array:

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from . import _library as c
 from ._arrays import view
-from ._cache import with_plan
-from ._errors import check
-from ._handle import Handle
-from ._options import ResourceOptions, Settings, read_settings
+from ._handle import Caller, map_batch
+from ._one_shot import with_cached_plan
+from ._options import ResourceOptions, read_settings
 from ._values import choice, integer
-from ._view import Array, Precision, Shape, View
+from ._view import Array, View
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -25,28 +23,6 @@ _FORWARD, _INVERSE = -1, 1
 
 # Each gw_norm, and that under which the opposite direction is its adjoint.
 _NORMS = {"backward": (1, 2), "forward": (2, 1), "ortho": (3, 3), "none": (0, 0)}
-
-
-@dataclass(frozen=True)
-class _Problem:
-    precision: Precision
-    sizes: Shape
-    norm: int
-    settings: Settings
-
-
-class _Fft(Handle):
-    def __init__(self, problem: _Problem) -> None:
-        sizes, precision, settings = problem.sizes, problem.precision, problem.settings
-        arguments = (precision.code, len(sizes), c.Counts(*sizes), problem.norm)
-        super().__init__(c.gw_fft_create, c.gw_fft_destroy, precision, settings, *arguments)
-        self._shapes = (sizes, sizes)
-        self._info = c.gw_plan_info()
-
-    def _bytes(self) -> int:
-        """For the cache, while no one else has the plan."""
-        check(c.gw_fft_describe(self._pointer, self._info))
-        return int(self._info.bytes)
 
 
 def _transform(
@@ -67,11 +43,14 @@ def _transform(
     precision, sizes = x.precision, x.shape[-rank:]
 
     def run(data: View, adjoint: bool) -> Array:
-        def work(plan: _Fft) -> Array:
-            way = -direction if adjoint else direction
-            return plan._map(c.gw_fft_execute, data, plan._sides(), precision.complex, out, way)
+        way = -direction if adjoint else direction
 
-        return with_plan(_Fft, _Problem(precision, sizes, norms[adjoint], settings), work)
+        def work(plan: Caller) -> Array:
+            sides = (sizes, sizes)
+            return map_batch(plan, c.gw_fft_execute, data, sides, precision.complex, out, way)
+
+        arguments = (precision.code, len(sizes), c.Counts(*sizes), norms[adjoint])
+        return with_cached_plan(c.gw_fft_create, c.gw_fft_destroy, arguments, settings, work)
 
     if not x.tracked:
         return run(x, False)

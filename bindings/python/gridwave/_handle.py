@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import dataclasses
 import math
 import threading
 import weakref
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from ctypes import c_void_p
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -19,6 +18,8 @@ from ._view import Array, DType, Linear, Precision, Shape, View
 
 if TYPE_CHECKING:
     from typing_extensions import Self
+
+Caller = Callable[..., int]  # (arrays, function, *args): `call`, on one object of the library
 
 
 def _checked(function: Function, args: tuple[Any, ...]) -> int:
@@ -51,6 +52,44 @@ def call(settings: Settings, arrays: Iterable[View], function: Function, *args: 
     finally:
         for current, array in others.items():
             array.order(stream, current)
+
+
+def map_batch(
+    caller: Caller,
+    function: Function,
+    data: View,
+    sides: tuple[Shape, Shape],
+    dtype: DType,
+    out: Array,
+    *args: Any,
+    items: int = 1,
+) -> Array:
+    """Take each of a batch of arrays from the first of the shapes to the second.
+
+    Each array stands for `items` of the batch in C.
+    """
+    batch = data.batch_over(sides[0])
+    shape = batch + sides[1]
+    given = data.packed(dtype)
+    if out is None:
+        made = data.allocate(shape, dtype)
+        arrays, address = [given], data.address_of(made)
+    else:
+        arrays = [given, view_output(out, shape, dtype)]
+        address = arrays[1].address
+    caller(arrays, function, *args, math.prod(batch) * items, given.address, address)
+    return data.result(made) if out is None else out
+
+
+def check_tolerance(settings: Settings, precision: Precision, reached: float) -> None:
+    """The default is not the caller's demand, so it draws no warning."""
+    asked = settings.fields.get("tolerance", math.inf)
+    if reached > asked:
+        warn(
+            f"a tolerance of {asked:g} is out of reach in {precision.name} precision; "
+            f"{reached:.2g} is reached",
+            ToleranceWarning,
+        )
 
 
 def _destroy(destroy: Function, pointer: c_void_p, borrowed: dict[str, object]) -> None:
@@ -115,7 +154,7 @@ class Handle:
 
     def _settle(self, device: int) -> None:
         """Note the device that the library took for "auto" or "gpu"."""
-        self._settings = dataclasses.replace(self._settings, device=device)
+        self._settings = self._settings._replace(device=device)
 
     def _require_ready(self) -> None:
         if self._busy:
@@ -158,29 +197,6 @@ class Handle:
             raise RuntimeError(f"the {type(self).__name__} has no points; set them again")
         return self._shapes[::-1] if adjoint else self._shapes
 
-    def _map(
-        self,
-        function: Function,
-        data: View,
-        sides: tuple[Shape, Shape],
-        dtype: DType,
-        out: Array,
-        *args: Any,
-    ) -> Array:
-        """Take each of a batch of arrays from the first of the shapes to the second."""
-        batch = data.batch_over(sides[0])
-        shape = batch + sides[1]
-        given = data.packed(dtype)
-        if out is None:
-            made = data.allocate(shape, dtype)
-            arrays, address = [given], data.address_of(made)
-        else:
-            arrays = [given, view_output(out, shape, dtype)]
-            address = arrays[1].address
-        count = math.prod(batch) * self._items
-        self._call(arrays, function, *args, count, given.address, address)
-        return data.result(made) if out is None else out
-
     def _as_it_is(self, run: Linear) -> Linear:
         """For a backward pass, which must meet the map that its forward pass met."""
         revision = self._revision
@@ -196,11 +212,4 @@ class Handle:
         return guarded
 
     def _check_tolerance(self, reached: float) -> None:
-        """The default is not the caller's demand, so it draws no warning."""
-        asked = self._settings.fields.get("tolerance", math.inf)
-        if reached > asked:
-            warn(
-                f"a tolerance of {asked:g} is out of reach in {self._precision.name} precision; "
-                f"{reached:.2g} is reached",
-                ToleranceWarning,
-            )
+        check_tolerance(self._settings, self._precision, reached)

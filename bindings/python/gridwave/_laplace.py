@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 
 from ._arrays import view
 from ._errors import WARNING_TOLERANCE, ToleranceWarning, message, warn
-from ._handle import Handle, call
+from ._handle import Handle, call, map_batch
 from ._library import BATCH, Counts, HandleOut, OptionsIn, PointsIn, Sized, declare
 from ._options import PrecisionName, ToleranceOptions, device_name, read_settings
 from ._points import Points
@@ -160,7 +160,7 @@ class LaplacePlan(Handle):
             sides = self._sides()
             given.batch_over(sides[0])
             return _by_parts(
-                lambda parts: self._map(gw_laplace_execute, parts, sides, real, None),
+                lambda parts: map_batch(self._call, gw_laplace_execute, parts, sides, real, None),
                 given,
                 self._precision,
             )

@@ -112,7 +112,8 @@ gw_plan_adjoint = declare("gw_plan_adjoint", c_void_p, *BATCH)
 gw_plan_describe = declare("gw_plan_describe", c_void_p, POINTER(gw_plan_info))
 gw_plan_destroy = declare("gw_plan_destroy", c_void_p, returns=None)
 
+gw_clear_cache = declare("gw_clear_cache", returns=None)
+
 gw_fft_create = declare("gw_fft_create", HandleOut, c_int, c_int, Counts, c_int, OptionsIn)
 gw_fft_execute = declare("gw_fft_execute", c_void_p, c_int, *BATCH)
-gw_fft_describe = declare("gw_fft_describe", c_void_p, POINTER(gw_plan_info))
 gw_fft_destroy = declare("gw_fft_destroy", c_void_p, returns=None)

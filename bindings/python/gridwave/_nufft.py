@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import _library as c
-from ._errors import check
-from ._handle import Handle
+from ._handle import Caller, Handle, check_tolerance, map_batch
+from ._one_shot import with_cached_plan
 from ._options import Settings, device_name
 from ._points import Points
 from ._rounding import check_periodic, check_type3
-from ._view import Array, Precision, Shape, View
+from ._view import Array, Linear, Precision, Shape, View
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,10 @@ class Problem:
     dim: int
     modes: Shape  # empty for type 3
     settings: Settings
+
+    def arguments(self) -> tuple[Any, ...]:
+        """Those of gw_plan_create between the plan and the options."""
+        return self.type, self.precision.code, self.dim, c.Counts(*self.modes)
 
 
 @dataclass(frozen=True)
@@ -49,54 +55,76 @@ class PlanInfo:
         return cls(precision=precision.name, **fields)
 
 
+class _Loading(NamedTuple):
+    """The call that gives a plan its points."""
+
+    shapes: tuple[Shape, Shape]  # of one input and one output afterwards
+    arrays: list[View]
+    function: c.Function
+    args: tuple[Any, ...]
+
+
+def _loading(problem: Problem, points: Points, frequencies: Points | None) -> _Loading:
+    if (frequencies is None) == (problem.type == 3):
+        raise TypeError("frequencies must be given for type 3, and for no other type")
+    arrays = points.in_dimension(problem.dim).axes
+    modes = points.items + problem.modes
+    if frequencies:
+        arrays = arrays + frequencies.in_dimension(problem.dim).axes
+        modes = (frequencies.count,)
+        check_type3(points, frequencies, problem.settings)
+    else:
+        check_periodic(points, problem.modes, problem.settings)
+    shapes = (modes, (points.count,)) if problem.type == 2 else ((points.count,), modes)
+    if points.counts is None:
+        targets = frequencies and frequencies.native()
+        return _Loading(shapes, arrays, c.gw_plan_set_points, (points.native(), targets))
+    args = (points.native(), len(points.counts), np.ctypeslib.as_ctypes(points.counts))
+    return _Loading(shapes, arrays, c.gw_plan_set_ragged_points, args)
+
+
+def _describe(plan: Caller) -> c.gw_plan_info:
+    info = c.gw_plan_info()
+    plan((), c.gw_plan_describe, info)
+    return info
+
+
+def one_shot(problem: Problem, points: Points, frequencies: Points | None, out: Array) -> Linear:
+    """The transform as a map that takes a cached plan for each call."""
+    settings, precision, items = problem.settings, problem.precision, math.prod(points.items)
+
+    def run(data: View, adjoint: bool) -> Array:
+        def work(plan: Caller) -> Array:
+            shapes, arrays, set_points, args = _loading(problem, points, frequencies)
+            plan(arrays, set_points, *args)
+            if "tolerance" in settings.fields:
+                check_tolerance(settings, precision, _describe(plan).tolerance)
+            function = c.gw_plan_adjoint if adjoint else c.gw_plan_execute
+            sides = shapes[::-1] if adjoint else shapes
+            return map_batch(plan, function, data, sides, precision.complex, out, items=items)
+
+        create, destroy = c.gw_plan_create, c.gw_plan_destroy
+        return with_cached_plan(create, destroy, problem.arguments(), settings, work)
+
+    return run
+
+
 class Nufft(Handle):
     def __init__(self, problem: Problem) -> None:
-        super().__init__(
-            c.gw_plan_create,
-            c.gw_plan_destroy,
-            problem.precision,
-            problem.settings,
-            problem.type,
-            problem.precision.code,
-            problem.dim,
-            c.Counts(*problem.modes),
-        )
+        create, destroy = c.gw_plan_create, c.gw_plan_destroy
+        super().__init__(create, destroy, problem.precision, problem.settings, *problem.arguments())
         self._problem = problem
-        self._info = self._describe()
-        self._settle(self._info.device)
+        self._settle(self._describe().device)
 
     def _describe(self) -> c.gw_plan_info:
-        info = c.gw_plan_info()
-        self._call((), c.gw_plan_describe, info)
-        return info
-
-    def _bytes(self) -> int:
-        """For the cache, while no one else has the plan."""
-        check(c.gw_plan_describe(self._pointer, self._info))
-        return int(self._info.bytes)
+        return _describe(self._call)
 
     def _load(self, points: Points, frequencies: Points | None) -> None:
-        problem = self._problem
-        if (frequencies is None) == (problem.type == 3):
-            raise TypeError("frequencies must be given for type 3, and for no other type")
-        arrays = points.in_dimension(problem.dim).axes
-        modes = points.items + problem.modes
-        if frequencies:
-            arrays = arrays + frequencies.in_dimension(problem.dim).axes
-            modes = (frequencies.count,)
-            check_type3(points, frequencies, self._settings)
-        else:
-            check_periodic(points, problem.modes, self._settings)
-        shapes = (modes, (points.count,)) if problem.type == 2 else ((points.count,), modes)
-        if points.counts is None:
-            targets = frequencies and frequencies.native()
-            self._reshape(shapes, arrays, c.gw_plan_set_points, points.native(), targets)
-        else:
-            items, counts = len(points.counts), np.ctypeslib.as_ctypes(points.counts)
-            function = c.gw_plan_set_ragged_points
-            self._reshape(shapes, arrays, function, points.native(), items, counts, items=items)
+        shapes, arrays, function, args = _loading(self._problem, points, frequencies)
+        self._reshape(shapes, arrays, function, *args, items=math.prod(points.items))
 
     def _run(self, data: View, adjoint: bool, out: Array = None) -> Array:
         function = c.gw_plan_adjoint if adjoint else c.gw_plan_execute
         with self._lock:
-            return self._map(function, data, self._sides(adjoint), self._precision.complex, out)
+            sides, dtype = self._sides(adjoint), self._precision.complex
+            return map_batch(self._call, function, data, sides, dtype, out, items=self._items)

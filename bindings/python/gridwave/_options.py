@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NamedTuple, TypedDict
 
 from ._interrupts import monitor, monitor_state
 from ._library import (
@@ -20,6 +19,7 @@ from ._values import MAX_INT64, choice, integer, per_axis, positive
 from ._view import Stream, View
 
 _PER_THREAD = 2  # the handle that names a different stream in each thread
+_DEFAULT_STREAM = Stream()
 
 PrecisionName = Literal["single", "double"]
 
@@ -82,8 +82,7 @@ def require_device(array: View, device: int) -> None:
         )
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     """gw_options. `fields` holds the others that are not left at their defaults."""
 
     device: int
@@ -125,5 +124,7 @@ def read_settings(
                 device = DEVICE_GPU0 + array.gpu
             require_device(array, device)
             stream = Stream(*array.stream())
-            return Settings(device, Stream() if stream.handle == _PER_THREAD else stream, fields)
-    return Settings(device, Stream(), fields)
+            return Settings(
+                device, _DEFAULT_STREAM if stream.handle == _PER_THREAD else stream, fields
+            )
+    return Settings(device, _DEFAULT_STREAM, fields)

@@ -10,7 +10,7 @@ import numpy as np
 
 from ._arrays import view
 from ._errors import WARNING_CONVERGENCE, ConvergenceWarning, check, message, warn
-from ._handle import Handle, call
+from ._handle import Handle, call, map_batch
 from ._library import BATCH, Counts, HandleOut, OptionsIn, PointsIn, declare, gw_plan_info
 from ._nufft import PlanInfo
 from ._options import OperatorOptions, PeriodOptions, PrecisionName, read_settings
@@ -173,8 +173,8 @@ class Operator(Handle):
         """E^H W samples: with density weights, the gridded image of samples as measured."""
         given = view(samples, "samples").untracked()
         with self._lock:
-            return self._map(
-                gw_operator_grid, given, self._sides(True), self._precision.complex, out
+            return map_batch(
+                self._call, gw_operator_grid, given, self._sides(True), self._precision.complex, out
             )
 
     def normal(self, images: Array, *, form: Form = "auto", out: Array = None) -> Array:
@@ -182,7 +182,9 @@ class Operator(Handle):
         code, sides = choice("form", form, FORMS), (self._modes, self._modes)
 
         def run(data: View, adjoint: bool, out: Array = None) -> Array:
-            return self._map(gw_operator_normal, data, sides, self._precision.complex, out, code)
+            return map_batch(
+                self._call, gw_operator_normal, data, sides, self._precision.complex, out, code
+            )
 
         return self._linear(run, view(images, "images"), False, out)
 
@@ -263,7 +265,9 @@ class Operator(Handle):
     def _run(self, data: View, adjoint: bool, out: Array = None) -> Array:
         function = gw_operator_adjoint if adjoint else gw_operator_forward
         with self._lock:
-            return self._map(function, data, self._sides(adjoint), self._precision.complex, out)
+            return map_batch(
+                self._call, function, data, self._sides(adjoint), self._precision.complex, out
+            )
 
     def _linear(self, run: Any, data: View, adjoint: bool, out: Array) -> Array:
         if not data.tracked:

@@ -7,27 +7,14 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ._arrays import view
-from ._cache import with_plan
-from ._nufft import Nufft, Problem
+from ._nufft import Problem, one_shot
 from ._options import TransformOptions, Type3Options, read_settings
 from ._points import Points
 from ._values import read_modes
-from ._view import Array, Linear, Shape, View
+from ._view import Array, Shape, View
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-
-def _linear(problem: Problem, points: Points, frequencies: Points | None, out: Array) -> Linear:
-    def run(data: View, adjoint: bool) -> Array:
-        def work(plan: Nufft) -> Array:
-            plan._load(points, frequencies)
-            plan._check_tolerance(plan._describe().tolerance)
-            return plan._run(data, adjoint, out)
-
-        return with_plan(Nufft, problem, work)
-
-    return run
 
 
 def _transform(
@@ -48,11 +35,11 @@ def _transform(
     settings = read_settings(options, allowed, arrays, points.dim, max(batch, 1))
     problem = Problem(type, data.precision, points.dim, modes, settings)
     if not (data.tracked or points.tracked):
-        return _linear(problem, points, frequencies, out)(data, False)
+        return one_shot(problem, points, frequencies, out)(data, False)
 
     from ._autograd import record
 
-    run = _linear(problem, points.snapshot(), frequencies and frequencies.snapshot(), None)
+    run = one_shot(problem, points.snapshot(), frequencies and frequencies.snapshot(), None)
     geometry = (problem, points) if points.tracked else None
     return record(run, data, False, problem.precision, out, geometry)
 

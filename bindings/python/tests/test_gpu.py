@@ -1,6 +1,7 @@
 """Streams, graphs, and arrays of several libraries on the GPU."""
 
 import gc
+import weakref
 
 import numpy as np
 import pytest
@@ -74,6 +75,36 @@ def test_one_shot_calls_follow_the_current_stream(place, problem):
             late[0][:], late[1][:] = given
             result = gridwave.type1(*late, MODES)
             place.check(gridwave.dft(result), np.fft.fftn(expected))
+
+
+def test_a_repeated_dft_only_enqueues(place, problem):
+    c = problem[1]
+    with on(place, stream := new_stream(place)):
+        data = place.put(c)
+        for turn in range(2):  # the first plans, loads kernels and fills the allocator's pool
+            stream.synchronize()
+            delay(place)
+            result = gridwave.dft(data)
+            assert turn == 0 or not is_idle(stream)
+            place.check(result, np.fft.fft(c))
+            del result
+
+
+@pytest.mark.places("cupy-gpu")
+def test_a_stream_outlasts_a_one_shot_call(place):
+    class Watched(place.module.cuda.Stream):
+        pass
+
+    with Watched(non_blocking=True) as stream:
+        gridwave.dft(place.put(np.ones(8, complex)))
+    watched = weakref.ref(stream)
+    del stream
+    gc.collect()
+    watched().synchronize()
+    with new_stream(place):
+        gridwave.dft(place.put(np.ones(8, complex)))
+    gc.collect()
+    assert watched() is None
 
 
 def test_two_streams_share_a_plan(place, problem):

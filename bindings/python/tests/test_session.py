@@ -10,7 +10,6 @@ import pytest
 from support import random_points
 
 import gridwave
-from gridwave import _cache
 
 
 @contextlib.contextmanager
@@ -94,15 +93,18 @@ def bytes_in_use(place):
 
 
 @pytest.mark.places("numpy-cpu", "cupy-gpu")
-def test_the_cache_keeps_its_limit(place, monkeypatch):
-    """The tables for a prime length are several times the size of its array."""
-    primes = [9999991, 9999973, 9999971, 9999943, 9999937, 9999931]
-    if place.device == "cpu":
-        primes = [100003, 100019, 100043, 100049, 100057, 100069]
-        monkeypatch.setattr(_cache, "MAX_BYTES", 12 << 20)
-    for dtype in np.complex128, np.complex64:
-        for length in primes:
-            gridwave.dft(place.module.ones(length, dtype), **place.options)
-        full = bytes_in_use(place)
+def test_one_shot_calls_use_the_cache(place):
+    """Each plan holds more than its array: a grid, or the tables for a prime length."""
+    length = 1000003 if place.device == "gpu" else 100003
+    one, many = place.put(np.ones(1)), place.put(np.ones(length, complex))
+    for work in (
+        lambda: gridwave.type1(one, one, length, **place.options),
+        lambda: gridwave.dft(many, **place.options),
+    ):
         gridwave.clear_cache()
-        assert full - bytes_in_use(place) <= _cache.MAX_BYTES
+        work()
+        held = bytes_in_use(place)
+        work()
+        assert bytes_in_use(place) - held < 16 * length
+        gridwave.clear_cache()
+        assert held - bytes_in_use(place) > 16 * length
