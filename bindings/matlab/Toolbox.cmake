@@ -1,7 +1,6 @@
 # What the parts of the toolbox's build have in common.
 set(gateway_sources
     array.c
-    cache.c
     call.c
     density.c
     fft.c

@@ -2,13 +2,12 @@
 #ifndef GATEWAY_COMMANDS_H
 #define GATEWAY_COMMANDS_H
 
-#include "cache.h"
+#include "call.h"
 
 /* one_shot.c */
 command_function command_type1; /* points, c, modes, options... */
 command_function command_type2; /* points, f, options... */
 command_function command_type3; /* points, c, frequencies, options... */
-extern cache recent_plans;
 
 /* plan_object.c; `geometry` is {points}, {points, counts} or {points, frequencies} */
 command_function command_plan;            /* type, points, modes or frequencies, options... */
@@ -20,7 +19,6 @@ command_function command_check_tolerance; /* handle */
 /* fft.c */
 command_function command_fft;  /* x, options... */
 command_function command_ifft; /* x, options... */
-extern cache recent_ffts;
 
 /* laplace.c */
 command_function command_laplace;            /* sources, targets, charges, options... */
@@ -41,8 +39,5 @@ command_function command_set_operator;      /* handle, parts */
 command_function command_describe_operator; /* handle, parts */
 command_function command_operate;           /* handle, parts, action, data, flat, options... */
 command_function command_solve;             /* handle, parts, samples, options... */
-
-/* Frees all memory that is held only for speed. */
-void clear_caches(void);
 
 #endif

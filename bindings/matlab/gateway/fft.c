@@ -1,57 +1,21 @@
-/* gridwave.dft and idft, which also serve Octave's gpuArray. Recent plans are kept. */
-#include <stdlib.h>
-
+/* gridwave.dft and idft, which also serve Octave's gpuArray. */
 #include "array.h"
 #include "commands.h"
-#include "residence.h"
 #include "settings.h"
 #include "values.h"
 
-typedef struct fft_plan {
-    settings settings;
-    gw_fft_plan *core;
-    residence residence;
-} fft_plan;
-
-static void destroy(void *object) {
-    fft_plan *self = object;
-    if (residence_is_intact(self->residence))
-        gw_fft_destroy(self->core);
-    free(self);
+static void destroy(void *plan) {
+    gw_fft_destroy(plan);
 }
 
-static bool serves(const void *candidate, const void *wanted) {
-    const fft_plan *self = candidate;
-    return settings_equal(&self->settings, wanted) && residence_is_intact(self->residence);
-}
-
-cache recent_ffts = {.release = destroy, .matches = serves, .capacity = 4};
-
-static void put_back(void *borrowed) {
-    fft_plan *self = borrowed;
-    gw_plan_info info = {.size = sizeof info};
-    if (self->core && gw_fft_describe(self->core, &info) == GW_OK)
-        cache_put(&recent_ffts, self, info.bytes, info.device);
-    else
-        destroy(self);
-}
-
-static gw_fft_plan *borrow(const settings *wanted) {
-    fft_plan *self = cache_take(&recent_ffts, wanted);
-    if (!self)
-        self = allocate_lasting(sizeof *self);
-    defer(put_back, self);
-    if (self->core)
-        return self->core;
-
-    const gw_options options = settings_library_options(wanted);
-    gw_device_info device = {.size = sizeof device};
-    check(gw_device_describe(options.device, &device));
-    self->settings = *wanted;
-    self->residence = residence_on(device.device);
-    check(gw_fft_create(&self->core, wanted->precision, wanted->dim, wanted->modes, wanted->norm,
-                        &options));
-    return self->core;
+/* A plan from the library's cache, to which it returns when the command ends. */
+static gw_fft_plan *borrow(settings wanted) {
+    wanted.options.cached = 1;
+    const gw_options options = settings_library_options(&wanted);
+    gw_fft_plan *plan;
+    check(gw_fft_create(&plan, wanted.precision, wanted.dim, wanted.modes, wanted.norm, &options));
+    defer(destroy, plan);
+    return plan;
 }
 
 /* The first `rank` axes are transformed and the rest are a batch. An extent of 1 needs no axis. */
@@ -94,7 +58,7 @@ static mxArray *transform(arguments in, gw_direction direction) {
         result_create(x.size, class_of(wanted.precision), mxCOMPLEX, x.gpu != NULL);
     if (x.count > 0)
         check(
-            gw_fft_execute(borrow(&wanted), direction, wanted.options.batch, input, output.values));
+            gw_fft_execute(borrow(wanted), direction, wanted.options.batch, input, output.values));
     return result_finish(output);
 }
 

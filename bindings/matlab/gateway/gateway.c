@@ -9,9 +9,8 @@
 
 static command_function dispatch;
 
-void clear_caches(void) {
-    cache_clear(&recent_plans);
-    cache_clear(&recent_ffts);
+static void clear_caches(void) {
+    gw_clear_cache();
     interpreter_clear_cache();
 }
 
@@ -24,11 +23,7 @@ static mxArray *command_clear_cache(arguments in) {
 /* What the gateway holds between calls. */
 static mxArray *command_holdings(arguments in) {
     (void)in;
-    const field fields[] = {
-        {"Handles", mxCreateDoubleScalar((double)handle_count())},
-        {"CachedPlans", mxCreateDoubleScalar(recent_plans.count + recent_ffts.count)},
-        {"CachedFftBytes", mxCreateDoubleScalar((double)recent_ffts.bytes)},
-        {0}};
+    const field fields[] = {{"Handles", mxCreateDoubleScalar((double)handle_count())}, {0}};
     return create_struct(fields);
 }
 

@@ -21,8 +21,8 @@ void interpreter_watch_gpu(void);
  * call of interpreter_watch_gpu. */
 unsigned interpreter_gpu_epoch(void);
 
-/* Frees the GPU memory that is kept for later gpuArrays. */
-void interpreter_clear_cache(void);
+/* Frees the GPU memory that is kept for later gpuArrays, and says whether there was any. */
+bool interpreter_clear_cache(void);
 
 /* Runs before the MEX file is unloaded. */
 void interpreter_unload(void);

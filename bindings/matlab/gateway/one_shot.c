@@ -1,32 +1,6 @@
-/* gridwave.type1, type2 and type3. A call with the settings of a recent one takes over its plan,
- * and only sets the points. */
+/* gridwave.type1, type2 and type3, each on a plan from the library's cache. */
 #include "commands.h"
 #include "plan.h"
-
-static bool has_settings(const void *candidate, const void *wanted) {
-    return settings_equal(&((const plan *)candidate)->settings, wanted);
-}
-
-cache recent_plans = {.release = plan_destroy, .matches = has_settings, .capacity = 4};
-
-static void put_back(void *borrowed) {
-    plan *self = borrowed;
-    gw_plan_info info = {.size = sizeof info};
-    if (self->has_points && gw_plan_describe(self->core, &info) == GW_OK)
-        cache_put(&recent_plans, self, info.bytes, info.device);
-    else
-        plan_destroy(self);
-}
-
-static plan *borrow(const settings *wanted) {
-    plan *self = cache_take(&recent_plans, wanted);
-    if (!self) {
-        self = allocate_lasting(sizeof *self);
-        self->settings = *wanted;
-    }
-    defer(put_back, self);
-    return self;
-}
 
 static mxArray *transform(settings wanted, const geometry where, const array *data) {
     const plan outline = {.settings = wanted, .points = where.points.count, .items = where.items};
@@ -37,7 +11,10 @@ static mxArray *transform(settings wanted, const geometry where, const array *da
     if (where.on_gpu || data->gpu)
         settings_require_gpu(&wanted);
 
-    plan *self = borrow(&wanted);
+    wanted.options.cached = 1;
+    plan *self = allocate_lasting(sizeof *self);
+    defer(plan_destroy, self);
+    self->settings = wanted;
     plan_set_points(self, &where);
     plan_warn_of_tolerance(self);
     return plan_apply(self, false, false, data);

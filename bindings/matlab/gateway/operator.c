@@ -124,10 +124,8 @@ static void set_points(imaging *self, const mxArray *parts) {
     set_maps(self, parts);
 
     gw_status status = gw_operator_set_points(self->core, &where.points, values);
-    if (status == GW_ERROR_MEMORY) {
-        clear_caches();
+    if (status == GW_ERROR_MEMORY && interpreter_clear_cache())
         status = gw_operator_set_points(self->core, &where.points, values);
-    }
     self->has_points &= status >= GW_OK || status == GW_ERROR_POINTS || status == GW_ERROR_ARGUMENT;
     check(status);
     self->has_points = true;

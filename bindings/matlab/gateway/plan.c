@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "commands.h"
-
 const char *tolerance_warning = TOLERANCE_WARNING;
 
 gw_plan_info plan_describe(const plan *self) {
@@ -50,10 +48,8 @@ void plan_set_points(plan *self, const geometry *where) {
     if (!plan_is_alive(self))
         create_core(self);
     gw_status status = try_points(self, where);
-    if (status == GW_ERROR_MEMORY) {
-        clear_caches();
+    if (status == GW_ERROR_MEMORY && interpreter_clear_cache())
         status = try_points(self, where);
-    }
     if (status < GW_OK && status != GW_ERROR_ARGUMENT && status != GW_ERROR_POINTS)
         self->has_points = false;
     check(status);

@@ -148,7 +148,8 @@ void settings_read_options(settings *wanted, arguments in, int first, int shared
 gw_options settings_library_options(const settings *wanted) {
     gw_options options = wanted->options;
     options.monitor = interpreter_is_interrupted;
-    if (options.device != GW_DEVICE_CPU)
+    /* A cached plan lasts for one call, and the cache itself notices a reset. */
+    if (options.device != GW_DEVICE_CPU && !options.cached)
         interpreter_watch_gpu();
     if (options.device == GW_DEVICE_GPU)
         options.device = interpreter_gpu();
@@ -159,16 +160,4 @@ void settings_require_gpu(settings *wanted) {
     if (wanted->options.device == GW_DEVICE_CPU)
         fail(WRONG_DEVICE, "Device is 'cpu', but an argument is a gpuArray; gather it first");
     wanted->options.device = GW_DEVICE_GPU;
-}
-
-bool settings_equal(const settings *a, const settings *b) {
-    const gw_options *p = &a->options, *q = &b->options;
-    for (int axis = 0; axis < 3; axis++)
-        if (a->modes[axis] != b->modes[axis] || p->period[axis] != q->period[axis])
-            return false;
-    return a->type == b->type && a->dim == b->dim && a->precision == b->precision &&
-           p->tolerance == q->tolerance && p->sign == q->sign && p->mode_order == q->mode_order &&
-           p->spread_only == q->spread_only && p->batch == q->batch && p->device == q->device &&
-           p->threads == q->threads && p->memory_limit == q->memory_limit &&
-           p->oversampling == q->oversampling && a->norm == b->norm;
 }

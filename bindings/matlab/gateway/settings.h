@@ -50,6 +50,4 @@ gw_options settings_library_options(const settings *wanted);
 /* Sends the work to the device that holds the gpuArrays, as one is among the arguments. */
 void settings_require_gpu(settings *wanted);
 
-bool settings_equal(const settings *a, const settings *b);
-
 #endif

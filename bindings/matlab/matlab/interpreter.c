@@ -24,7 +24,9 @@ gw_device interpreter_gpu(void) {
     return GW_DEVICE_GPU;
 }
 
-void interpreter_clear_cache(void) {}
+bool interpreter_clear_cache(void) {
+    return false;
+}
 
 #if GATEWAY_GPU_ARRAYS
 

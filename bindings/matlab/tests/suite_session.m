@@ -66,12 +66,20 @@ function testDefaultThreads(place)
     assert(output, '1 5 3 7 ');
 end
 
-function testTheCacheCountsAnFftsTables(place)
-    % For a prime length they are several times the size of the array.
-    gridwave.clearCache();
-    gridwave.dft(place.put(ones(100003, 1)), place.options{:});
-    holdings = gridwave_mex('holdings');
-    assert(holdings.CachedFftBytes >= 5 * 16 * 100003);
+function testOneShotCallsUseTheCache(place)
+    % Each plan holds a block of over 32 MiB, which goes back to the system when it is freed.
+    calls = {@() gridwave.type1(place.put(eye(3)), place.put([1; 1; 1]), 128, place.options{:})};
+    if strcmp(place.name, 'gpu')
+        calls{2} = @() gridwave.dft(ones(2097169, 1), place.options{:});
+    end
+    for call = calls
+        gridwave.clearCache();
+        result = call{1}();  %#ok<NASGU> a cleared gpuArray would be kept too
+        held = memoryInUse(place, @() gridwave_mex('device'));
+        gridwave.clearCache();
+        assert(max(held - memoryInUse(place, @gpuDevice)) > 2^25);
+        clear result;
+    end
 end
 
 function testSavedPlan(place)
@@ -141,12 +149,12 @@ function testWithoutTheMexFile(place)
     assert(output, sprintf('gridwave:notBuilt\n'));
 end
 
-function bytes = memoryInUse(place)
-    % On the host, and on the GPU if there is one.
+function bytes = memoryInUse(place, describe)
+    % On the host, and on the GPU if there is one. gpuDevice empties the cache first.
     pages = sscanf(fileread('/proc/self/statm'), '%d');
     bytes = [4096 * pages(2), 0];
     if strcmp(place.name, 'gpu')
-        D = gpuDevice();
+        D = describe();
         bytes(2) = D.TotalMemory - D.AvailableMemory;
     end
 end
@@ -155,13 +163,13 @@ function testMemoryStaysFlat(place)
     x = randn(2e4, 1);
     c = randomComplex(2e4, 1);
     for pass = 1:2
-        before = memoryInUse(place);
+        before = memoryInUse(place, @gpuDevice);
         for i = 1:50
             A = gridwave.Plan(1, place.put(x), 2e4, place.options{:});
             f = gridwave.type2(place.put(x), 2 * (A * place.put(c)), place.options{:});
             assertError(@() gridwave.type1(place.put(x), f, 1, 'Sign', 0), 'invalidOption');
         end
     end
-    growth = memoryInUse(place) - before;
+    growth = memoryInUse(place, @gpuDevice) - before;
     assert(growth < 6e6, 'grew by %s bytes', mat2str(growth));  % one leaked array a round is 8e6
 end

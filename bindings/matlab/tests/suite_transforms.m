@@ -50,7 +50,7 @@ function testDefaultsMakeAnAdjointPair(place)
     x = randn(2e4, 2);
     c = randomComplex(2e4, 1);
     f = randomComplex(64, 48);
-    gridwave.clearCache();  % a kept plan may keep the grid that suited its earlier points
+    gridwave.clearCache();  % a cached GPU plan may keep the grid of its earlier points
     spread = gather(gridwave.type1(place.put(x), place.put(c), size(f), place.options{:}));
     sampled = gather(gridwave.type2(place.put(x), place.put(f), place.options{:}));
     assertClose(sampled(1:50), directSum(modeList(size(f)), f(:), x(1:50, :), -1), 1e-6);
@@ -103,20 +103,11 @@ function testUnreachableToleranceWarns(place)
     end
 end
 
-function testRepeatedCallsShareAPlan(place)
-    gridwave.clearCache();
+function testRepeatedCallsTakeNewPoints(place)
     for count = [40, 90, 10]
         x = randn(count, 2);
         c = randomComplex(count, 1);
         f = gridwave.type1(place.put(x), place.put(c), [8, 6], place.options{:});
         assertClose(f(:), directSum(x, c, modeList([8, 6]), 1), 1e-6);
     end
-    assert(getfield(gridwave_mex('holdings'), 'CachedPlans'), 1);
-
-    for modes = 3:9
-        gridwave.type1(place.put(x), place.put(c), modes, place.options{:});
-    end
-    assert(getfield(gridwave_mex('holdings'), 'CachedPlans'), 4);
-    gridwave.clearCache();
-    assert(getfield(gridwave_mex('holdings'), 'CachedPlans'), 0);
 end

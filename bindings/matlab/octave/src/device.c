@@ -6,29 +6,46 @@
 
 #include <stdlib.h>
 
-#include "commands.h"
 #include "elements.h"
 #include "handles.h"
 #include "interpreter.h"
 #include "values.h"
 
 enum {
-    BLOCK_GRAIN = 512 /* as cudaMalloc's, so that small arrays share blocks */
+    BLOCK_GRAIN = 512, /* as cudaMalloc's, so that small arrays share blocks */
+    MOST_SPARES = 32
 };
 
 static gw_device device = GW_DEVICE_GPU;
 static bool is_open;
+static size_t most_spare_bytes; /* 1 GiB or an eighth of the device's memory, whichever is more */
 
-static void destroy_block(void *memory) {
-    gw_device_free(device, ((block *)memory)->values);
+static struct {
+    block *blocks[MOST_SPARES]; /* oldest first */
+    int count;
+    size_t bytes;
+} spare;
+
+static void destroy_block(block *memory) {
+    gw_device_free(device, memory->values);
     free(memory);
 }
 
-static bool has_size(const void *memory, const void *bytes) {
-    return ((const block *)memory)->bytes == *(const size_t *)bytes;
+static block *take_spare(int index) {
+    block *memory = spare.blocks[index];
+    spare.bytes -= memory->bytes;
+    spare.count--;
+    for (int i = index; i < spare.count; i++)
+        spare.blocks[i] = spare.blocks[i + 1];
+    return memory;
 }
 
-static cache spare = {.release = destroy_block, .matches = has_size, .capacity = CACHE_ENTRIES};
+static block *take_spare_of_size(size_t bytes) {
+    for (int i = spare.count - 1; i >= 0; i--)
+        if (spare.blocks[i]->bytes == bytes)
+            return take_spare(i);
+    return NULL;
+}
 
 gw_device interpreter_gpu(void) {
     return device;
@@ -43,13 +60,20 @@ void interpreter_watch_gpu(void) {}
 
 void interpreter_unload(void) {}
 
-void interpreter_clear_cache(void) {
-    cache_clear(&spare);
+bool interpreter_clear_cache(void) {
+    const bool any = spare.count > 0;
+    while (spare.count > 0)
+        destroy_block(take_spare(0));
+    return any;
 }
 
 gw_status device_open(void) {
+    if (is_open)
+        return GW_OK;
     gw_device_info info = {.size = sizeof info};
-    const gw_status status = is_open ? GW_OK : gw_device_describe(device, &info);
+    const gw_status status = gw_device_describe(device, &info);
+    const size_t gibibyte = (size_t)1 << 30;
+    most_spare_bytes = info.total_bytes / 8 > gibibyte ? info.total_bytes / 8 : gibibyte;
     is_open = status == GW_OK;
     return status;
 }
@@ -57,15 +81,13 @@ gw_status device_open(void) {
 block *block_create(size_t bytes) {
     check(device_open());
     bytes = (bytes + BLOCK_GRAIN - 1) / BLOCK_GRAIN * BLOCK_GRAIN;
-    block *memory = cache_take(&spare, &bytes);
+    block *memory = take_spare_of_size(bytes);
     if (!memory) {
         memory = allocate_lasting(sizeof *memory);
         memory->bytes = bytes;
         gw_status status = gw_device_allocate(device, bytes, &memory->values);
-        if (status == GW_ERROR_MEMORY) {
-            clear_caches();
+        if (status == GW_ERROR_MEMORY && interpreter_clear_cache())
             status = gw_device_allocate(device, bytes, &memory->values);
-        }
         if (status < GW_OK) {
             free(memory);
             fail(status == GW_ERROR_MEMORY ? OUT_OF_MEMORY : DEVICE_FAILURE, "%s",
@@ -77,8 +99,16 @@ block *block_create(size_t bytes) {
 }
 
 void block_release(block *memory) {
-    if (memory && --memory->references == 0)
-        cache_put(&spare, memory, memory->bytes, device);
+    if (!memory || --memory->references > 0)
+        return;
+    if (memory->bytes > most_spare_bytes) {
+        destroy_block(memory);
+        return;
+    }
+    while (spare.count == MOST_SPARES || spare.bytes + memory->bytes > most_spare_bytes)
+        destroy_block(take_spare(0));
+    spare.blocks[spare.count++] = memory;
+    spare.bytes += memory->bytes;
 }
 
 #if OCTAVE_GPU_KERNELS
@@ -130,7 +160,7 @@ mxArray *command_wait(arguments in) {
 mxArray *command_stand_in(arguments in) {
     if (handle_count() > 0)
         fail(UNSUPPORTED, "the device cannot change while gpuArrays or plans exist");
-    clear_caches();
+    interpreter_clear_cache();
     const gw_device wanted = mxIsLogicalScalarTrue(in.value[0]) ? GW_DEVICE_CPU : GW_DEVICE_GPU;
     if (wanted == device)
         return NULL;
