@@ -1,65 +1,5 @@
-;;;; The uniform FFT. Planning a small one costs more than running it, so the latest plans are kept.
+;;;; The uniform FFT.
 (in-package #:gridwave)
-
-(defconstant +most-kept+ 4)
-(defvar *most-kept-bytes* (expt 2 30))
-
-(defvar *kept* '() "Idle plans as (key handle bytes), the latest first.")
-(defvar *kept-lock* (make-lock))
-
-(defun take-kept (key)
-  (with-lock (*kept-lock*)
-    (when-let (entry (assoc key *kept* :test #'equal))
-      (setf *kept* (remove entry *kept*))
-      (second entry))))
-
-(defun trim-kept (most-plans)
-  (loop for (nil handle) in (with-lock (*kept-lock*)
-                              (let ((count (loop for (nil nil bytes) in *kept*
-                                                 repeat most-plans
-                                                 sum bytes into total
-                                                 count (<= total *most-kept-bytes*))))
-                                (prog1 (nthcdr count *kept*)
-                                  (setf *kept* (subseq *kept* 0 count)))))
-        do (close-handle handle)))
-
-(defun fft-bytes (handle)
-  (with-sized-struct (info plan-info)
-    (with-handle (pointer handle)
-      (checked (gw-fft-describe pointer info)))
-    (cffi:foreign-slot-value info '(:struct plan-info) 'bytes)))
-
-(defun keep (key handle)
-  (let ((bytes (fft-bytes handle)))
-    (cond ((> bytes *most-kept-bytes*) (close-handle handle))
-          (t (with-lock (*kept-lock*)
-               (push (list key handle bytes) *kept*))
-             (trim-kept +most-kept+)))))
-
-(defun clear-cache ()
-  "Frees the plans that the uniform transforms keep from one call to the next."
-  (trim-kept 0)
-  (values))
-
-(before-saving-image 'clear-cache)
-
-(defun open-fft (handle precision sizes norm &rest options)
-  (with-options (settings (length sizes) options)
-    (with-counts (counts sizes)
-      (open-handle handle
-                   (lambda (made)
-                     (gw-fft-create made precision (length sizes) counts norm settings))))))
-
-(defun call-with-fft (key function)
-  "Calls FUNCTION with the plan that OPEN-FFT makes from the arguments in KEY."
-  (let ((handle (or (take-kept key) (make-handle 'gw-fft-destroy))))
-    (unwind-protect-case ()
-        (progn (unless (handle-pointer handle)
-                 (apply #'open-fft handle key))
-               (with-handle (pointer handle)
-                 (funcall function pointer)))
-      (:normal (keep key handle))
-      (:abort (close-handle handle)))))
 
 (defun transformed-axes (shape rank)
   (cond (rank (last shape (require-type "rank" rank `(integer 1 ,(min 3 (max 1 (length shape))))
@@ -74,12 +14,17 @@
          (precision (array-precision array))
          (norm (choose "normalization" normalization :none 0 :backward 1 :forward 2 :ortho 3)))
     (map-batch (lambda (batch from to)
-                 (call-with-fft (list precision sizes norm :batch (max batch 1) :device device
-                                      :threads threads :memory-limit memory-limit)
-                                (lambda (plan)
-                                  ;; A transform in place cannot start again.
-                                  (let ((*grace* (unless (cffi:pointer-eq from to) *grace*)))
-                                    (checked (gw-fft-execute plan direction batch from to))))))
+                 ;; A batch of 0 in the options would stand for 1, so it goes as an empty array.
+                 (let ((sizes (if (zerop batch) '(0) sizes)))
+                   (with-options (settings (length sizes)
+                                           (list :batch (max batch 1) :device device
+                                                 :threads threads :memory-limit memory-limit))
+                     (with-counts (counts sizes)
+                       (restarting
+                         ;; A transform in place cannot start again.
+                         (let ((*grace* (unless (cffi:pointer-eq from to) *grace*)))
+                           (checked (gw-fft precision (length sizes) counts norm direction from to
+                                            settings))))))))
                precision "array" array sizes out sizes)))
 
 (defun dft (array &rest options &key rank normalization out device threads memory-limit)

@@ -86,12 +86,10 @@ library before it is loaded."
 (define-entry gw-plan-adjoint :int (plan :pointer) (batch :int64) (in :pointer) (out :pointer))
 (define-entry gw-plan-describe :int (plan :pointer) (info :pointer))
 (define-entry gw-plan-destroy :void (plan :pointer))
-(define-entry gw-fft-create :int
-  (plan :pointer) (precision precision) (dim :int) (sizes :pointer) (norm :int) (options :pointer))
-(define-entry gw-fft-execute :int
-  (plan :pointer) (direction :int) (batch :int64) (in :pointer) (out :pointer))
-(define-entry gw-fft-describe :int (plan :pointer) (info :pointer))
-(define-entry gw-fft-destroy :void (plan :pointer))
+(define-entry gw-clear-cache :void)
+(define-entry gw-fft :int
+  (precision precision) (dim :int) (sizes :pointer) (norm :int) (direction :int)
+  (in :pointer) (out :pointer) (options :pointer))
 
 (defun settle (status message)
   (if (= status +interrupted+)

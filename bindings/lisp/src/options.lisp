@@ -25,7 +25,7 @@
                                       dim)))))
 
 (defun store-options (options dim &key tolerance sign mode-order spread-only period batch device
-                                    threads memory-limit oversampling)
+                                    threads memory-limit oversampling cached)
   (macrolet ((store (name form)
                `(when ,name
                   (setf (cffi:foreign-slot-value options '(:struct options) ',name) ,form))))
@@ -33,6 +33,7 @@
     (store sign (require-type "sign" sign '(member 1 -1) "1 or -1"))
     (store mode-order (choose "mode-order" mode-order :centered 0 :fft 1))
     (store spread-only t)
+    (store cached 1)
     (store batch (positive-integer "batch" batch 63))
     (store device (device-code device))
     (store threads (positive-integer "threads" threads 31))

@@ -1,10 +1,17 @@
-;;;; The non-uniform transforms as functions: each is a plan that lives for one call.
+;;;; The non-uniform transforms as functions: each is a plan that lives for one call, and then
+;;;; goes to the library's cache.
 (in-package #:gridwave)
+
+(defun clear-cache ()
+  "Frees the plans that the library keeps from one-shot calls."
+  (when *library*
+    (as-foreign-code (gw-clear-cache)))
+  (values))
 
 (defun transform-once (type cloud name data modes out options)
   (let ((batch (batch-shape name data (if (= type 2) modes (list (cloud-count cloud))))))
     (call-with-plan (plan-for-cloud type cloud modes (array-precision data)
-                                    (list* :batch (max (product batch) 1)
+                                    (list* :batch (max (product batch) 1) :cached t
                                            (remove-from-plist options :out)))
                     (lambda (plan) (apply-plan plan nil name data out)))))
 

@@ -15,15 +15,10 @@
     (refuses state-error "destroyed" (plan-info stale))))
 
 (test no-exit-leaves-a-plan-behind
-  (clear-cache)
   (catch 'out (with-plan (plan 1 #(1) 4 :device *device*) (throw 'out plan)))
   (signals points-error (on-device #'make-plan 1 (coerce (not-finite) 'vector) 4))
   (signals tolerance-warning (on-device #'make-plan 1 #(1) 4 :tolerance 1d-20))
   (signals argument-error (on-device #'type1 #(1) #(:a) 4))
-  (is (zerop (open-handles)))
-  (loop for size from 1 to 9 do (on-device #'dft (random-data size)))
-  (is (= 4 (open-handles)))
-  (clear-cache)
   (is (zerop (open-handles))))
 
 (defun in-threads (count function)
@@ -33,7 +28,6 @@
 
 (test the-collector-frees-forgotten-plans
   (let ((device *device*))
-    (clear-cache)
     ;; Once a thread has ended, no stack refers to what it made.
     (in-threads 3 (lambda (index) (make-plan 1 (vector index) 4 :device device) nil))
     (loop repeat 100 until (zerop (open-handles)) do (sb-ext:gc :full t) (sleep 0.02))
@@ -104,15 +98,20 @@
       (is-near (unwind-protect (execute plan c) (sb-ext:unschedule-timer timer)) expected 1d-12)
       (is (plusp ticks)))))
 
-(test the-cache-keeps-its-limit
+(defun bytes-in-use ()
+  (if (eq *device* :gpu)
+      (- (getf (device-info :gpu) :free-bytes))
+      (with-open-file (statm "/proc/self/statm")
+        (read statm)
+        (* 4096 (read statm)))))
+
+(test one-shot-calls-use-the-cache
+  ;; The grid has over 32 MiB, which go back to the system when they are freed.
   (clear-cache)
-  ;; With its tables, a plan of prime length counts as six times its array or more.
-  (let ((gridwave::*most-kept-bytes* (* 16 10007 17)))
-    (dolist (length '(10007 10009 10037 30011))
-      (on-device #'dft (random-data length)))
-    (is (<= (open-handles) 2))
-    (is (<= (reduce #'+ gridwave::*kept* :key #'third) gridwave::*most-kept-bytes*)))
-  (clear-cache))
+  (on-device #'type1 #2a((1 1 1)) #(1) 128)
+  (let ((held (bytes-in-use)))
+    (clear-cache)
+    (is (< (expt 2 25) (- held (bytes-in-use))))))
 
 (defun output-of (command forms &optional environment)
   "Runs a Lisp that evaluates FORMS, and returns all that it prints."
