@@ -12,7 +12,8 @@ static const double most_points = 1e14;
 
 struct compat_plan {
     gw_plan *plan;
-    int type, batch;
+    int type;
+    gw_options options;
 };
 
 /* A code says little, so the cause goes to standard error, as it does from FINUFFT. */
@@ -72,7 +73,8 @@ static double mode_count(const compat_request *request) {
     return count;
 }
 
-int compat_makeplan(compat_request request, const compat_opts *opts, compat_plan **plan) {
+int compat_makeplan(compat_request request, const compat_opts *opts, bool cached,
+                    compat_plan **plan) {
     compat_settings settings;
     const int invalid = compat_read_opts(&request, opts, &settings);
     if (invalid)
@@ -80,11 +82,12 @@ int compat_makeplan(compat_request request, const compat_opts *opts, compat_plan
     if (mode_count(&request) > most_modes)
         return FINUFFT_ERR_MAXNALLOC;
 
-    const gw_options options = options_of(&request, &settings);
+    gw_options options = options_of(&request, &settings);
+    options.cached = cached;
     compat_plan *made = malloc(sizeof *made);
     if (!made)
         return FINUFFT_ERR_ALLOC;
-    *made = (compat_plan){.type = request.type, .batch = request.batch};
+    *made = (compat_plan){.type = request.type, .options = options};
     const gw_status status = gw_plan_create(&made->plan, request.type, request.precision,
                                             request.dim, request.modes, &options);
     if (status < GW_OK) {
@@ -121,13 +124,16 @@ int compat_execute(compat_plan *plan, bool adjoint, void *strengths, void *modes
     if (!plan)
         return FINUFFT_ERR_PLAN_NOTVALID;
     const bool from_points = (plan->type != 2) != adjoint;
-    return code_of((adjoint ? gw_plan_adjoint : gw_plan_execute)(
-        plan->plan, plan->batch, from_points ? strengths : modes, from_points ? modes : strengths));
+    return code_of((adjoint ? gw_plan_adjoint : gw_plan_execute)(plan->plan, plan->options.batch,
+                                                                 from_points ? strengths : modes,
+                                                                 from_points ? modes : strengths));
 }
 
 int compat_destroy(compat_plan *plan) {
     if (!plan)
         return COMPAT_GPU ? FINUFFT_ERR_PLAN_NOTVALID : 1;
+    if (COMPAT_GPU && plan->options.cached)
+        gw_device_synchronize(plan->options.device, plan->options.stream);
     gw_plan_destroy(plan->plan);
     free(plan);
     return 0;

@@ -35,13 +35,16 @@ static inline double compat_clamp(double value, double low, double high) {
 
 typedef struct compat_plan compat_plan;
 
-/* Sets *plan only if the status is 0 or a warning. */
-int compat_makeplan(compat_request request, const compat_opts *opts, compat_plan **plan);
+/* Sets *plan only if the status is 0 or a warning. A `cached` plan serves one simple call. */
+int compat_makeplan(compat_request request, const compat_opts *opts, bool cached,
+                    compat_plan **plan);
 
 /* Only type 3 reads `targets`. */
 int compat_setpts(compat_plan *plan, gw_points points, gw_points targets);
 
 int compat_execute(compat_plan *plan, bool adjoint, void *strengths, void *modes);
+
+/* Waits for the plan's work, whether or not the plan is cached. */
 int compat_destroy(compat_plan *plan);
 
 /* ---- What each library supplies ---- */

@@ -8,8 +8,9 @@ int NAME(_makeplan)(int type, int dim, const int64_t *mode_counts, int sign, int
     if (!plan)
         return FINUFFT_ERR_PLAN_NOTVALID;
     compat_plan *made = NULL;
-    const int status = compat_makeplan(
-        (compat_request){type, dim, mode_counts, sign, batch, tolerance, PRECISION}, opts, &made);
+    const int status =
+        compat_makeplan((compat_request){type, dim, mode_counts, sign, batch, tolerance, PRECISION},
+                        opts, false, &made);
     *plan = (handle)made;
     return status;
 }

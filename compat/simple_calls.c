@@ -6,7 +6,7 @@
 static int run(compat_request request, gw_points points, gw_points targets, const value *strengths,
                const value *modes, const compat_opts *opts) {
     compat_plan *plan = NULL;
-    const int made = compat_makeplan(request, opts, &plan);
+    const int made = compat_makeplan(request, opts, true, &plan);
     if (!plan)
         return made;
     int status = compat_setpts(plan, points, targets);

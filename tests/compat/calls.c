@@ -166,6 +166,35 @@ static void simple_calls(gw_device device) {
     }
 }
 
+/* Whether the cache has a plan, with memory, for the one-point calls of `who_uses_the_cache`. */
+static bool is_cached(void) {
+    const gw_options options = {.size = sizeof options,
+                                .tolerance = tolerance,
+                                .sign = 1,
+                                .device = COMPAT_GPU ? GW_DEVICE_GPU0 : GW_DEVICE_CPU,
+                                .cached = 1};
+    gw_plan *plan = NULL;
+    gw_plan_info info = {.size = sizeof info};
+    gw_plan_create(&plan, 1, PRECISION, 1, (int64_t[]){4}, &options);
+    expect_ok(gw_plan_describe(plan, &info));
+    gw_plan_destroy(plan);
+    return info.bytes > 0;
+}
+
+static void who_uses_the_cache(gw_device device) {
+    (void)device;
+    const real x = 1, one[2] = {1, 0};
+    real modes[4][2];
+    handle plan = NULL;
+    gw_clear_cache();
+    expect_true(NAME(_makeplan)(1, 1, (int64_t[]){4}, 1, 1, tolerance, &plan, NULL) == 0);
+    expect_true(NAME(_setpts)(plan, 1, &x, NULL, NULL, 0, NULL, NULL, NULL) == 0);
+    expect_true(NAME(_destroy)(plan) == 0);
+    expect_true(!is_cached());
+    expect_true(NAME(1d1)(1, &x, (const value *)one, 1, tolerance, 4, (value *)modes, NULL) == 0);
+    expect_true(is_cached());
+}
+
 /* Node n lies at -pi + 2 pi n / N in either mode order, and less upsampling widens the window. */
 static void spreading_only(gw_device device) {
     (void)device;
@@ -294,6 +323,7 @@ int main(void) {
     static const test tests[] = {
         TEST(plan_calls, ON_ITS_DEVICE),
         TEST(simple_calls, ON_ITS_DEVICE),
+        TEST(who_uses_the_cache, ON_ITS_DEVICE),
         TEST(spreading_only, ON_ITS_DEVICE),
         TEST(tolerances_at_the_limits, ON_ITS_DEVICE),
         TEST(bad_points_and_plans, ON_ITS_DEVICE),
