@@ -9,6 +9,12 @@ static bool succeeded(trial *run, gw_status status) {
     return status >= GW_OK;
 }
 
+/* The total clock covers making the plan and destroying it, as a peer's does. */
+static bool succeeded_once(trial *run, gw_status status) {
+    gw_clear_cache();
+    return succeeded(run, status);
+}
+
 static gw_options options_of(const trial *run) {
     return (gw_options){.size = sizeof(gw_options),
                         .tolerance = run->task->load.tolerance,
@@ -65,11 +71,11 @@ static bool one_shot(trial *run) {
     const void *input = task->input.at[ON_HOST];
     void *output = task->output.at[ON_HOST];
     if (task->type == 3)
-        return succeeded(
+        return succeeded_once(
             run, gw_type3(precision, task->dim, &points, &frequencies, input, output, &options));
-    return succeeded(run, (task->type == 1 ? gw_type1 : gw_type2)(precision, task->dim, &points,
-                                                                  task->load.modes, input, output,
-                                                                  &options));
+    return succeeded_once(run, (task->type == 1 ? gw_type1 : gw_type2)(precision, task->dim,
+                                                                       &points, task->load.modes,
+                                                                       input, output, &options));
 }
 
 static void destroy(trial *run) {
@@ -118,9 +124,9 @@ static bool fft_execute_host(trial *run) {
 static bool fft_one_shot(trial *run) {
     const problem *task = run->task;
     const gw_options options = options_of(run);
-    return succeeded(run, gw_fft(task->load.precision, task->dim, task->load.modes, GW_NORM_NONE,
-                                 (gw_direction)task->sign, task->input.at[ON_HOST],
-                                 task->output.at[ON_HOST], &options));
+    return succeeded_once(run, gw_fft(task->load.precision, task->dim, task->load.modes,
+                                      GW_NORM_NONE, (gw_direction)task->sign,
+                                      task->input.at[ON_HOST], task->output.at[ON_HOST], &options));
 }
 
 static void fft_destroy(trial *run) {
