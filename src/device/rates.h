@@ -7,7 +7,7 @@
 
 /* Nanoseconds on one thread. */
 typedef struct gw_cpu_rates {
-    double sort_point;
+    double sort_point;      /* to place and sort one */
     double point;           /* to read or write a point's strength, and find its cells */
     double polynomial_step; /* these three are for one vector */
     double multiply_add;
@@ -17,24 +17,58 @@ typedef struct gw_cpu_rates {
     double line_byte;  /* in FFTW, on its best lengths */
 } gw_cpu_rates;
 
-/* Picoseconds of the whole GPU, for one point and one kind of tile. */
+/* The times below are picoseconds of the whole GPU. These are for one point, with one kind of tile.
+ */
 typedef struct gw_tile_rates {
     double weights; /* for each cell of the window's width */
     double sums;    /* for each cell of the tile */
     double slides;  /* for each byte that slides */
-    double touches; /* a multiple of the time to fetch the cells that windows touch */
+    double touches; /* a factor on the time to fetch the cells that windows touch */
 } gw_tile_rates;
 
-typedef struct gw_tiles_rates {
+typedef struct gw_direction_rates {
     gw_tile_rates single_1d, double_1d, lanes_2d, split_2d, double_2d, lanes_3d, split_3d,
         double_3d;
-} gw_tiles_rates;
+    double launch;  /* for a call */
+    double fill;    /* for a call, and each cell of its tile */
+    double shared;  /* a factor on the arithmetic of teams that share their weights */
+    double access;  /* to a strength that misses the cache */
+    double presort; /* for each byte of that pass */
+} gw_direction_rates;
 
-/* Picoseconds of the whole GPU. */
+/* For one point of direct interpolation, and each byte of a value. */
+typedef struct gw_direct_rates {
+    double weights;
+    double cells; /* for each cell of the window */
+    double apart; /* more for each, where neighbours share nothing */
+    double turns; /* for each, where the points are not sorted */
+} gw_direct_rates;
+
 typedef struct gw_gpu_rates {
     double byte;                      /* to or from memory, on a GPU whose memory_speed is 1 */
+    double clear;                     /* for each byte of the grid */
     double slow_double, slow_tensors; /* factors on a tile's arithmetic, without fast_arithmetic */
-    gw_tiles_rates spread, interpolate;
+    gw_direction_rates spread, interpolate;
+    struct {
+        gw_direct_rates single_1d, double_1d, single_2d, double_2d, single_3d, double_3d;
+        double tall_bins; /* more for each cell and byte, in 2D bins of several rows */
+        double waiting;   /* for a call, and each cell of the window */
+        double missed;    /* for each cell that misses the cache, where the points are not sorted */
+        double ordered;   /* a factor on their turns, where they follow a trajectory */
+    } direct;
+    struct {
+        double point, line; /* for each result, and more where the bins' lines miss the cache */
+        double set_up;      /* for each point */
+    } gather;
+    struct {
+        double call, point;
+    } place, sort;
+    struct {
+        double launch;        /* for a call */
+        double copy;          /* for each byte of the grid, to or from the modes */
+        double rows, columns; /* for each byte of a pass along axis 0, and along another */
+        double unaligned;     /* a factor, where rows do not start on whole sectors */
+    } fft;
 } gw_gpu_rates;
 
 typedef struct gw_rates {

@@ -44,21 +44,19 @@ static bool needs_workspace(const gw_fourier_job *job) {
     return false;
 }
 
-/* The deconvolution and the clearing together take most of a pass. Faster memory gains cuFFT
- * too little to count. */
+/* In picoseconds. Faster memory gains cuFFT too little to count. */
 static double fourier_time(const gw_gpu_rates *rates, const gw_fourier_job *job) {
     const int slowest = job->dim - 1;
     const double kept =
         gw_prunes(job) ? (double)job->modes[slowest] / (double)job->cells[slowest] : 1;
-    double passes = 0.7 + passes_along(job, slowest);
-    for (int axis = 0; axis < slowest; axis++)
-        passes += kept * passes_along(job, axis);
-    const bool aligned =
-        fmod((double)job->cells[0] * (double)gw_complex_bytes(job->precision), 32) == 0;
-    const double launches = 15e6 / (double)job->group;
-    return hypot(passes * 2 * gw_complex_array_bytes(job->precision, job->cells) * rates->byte *
-                     (aligned ? 1 : 1.2),
-                 launches);
+    double per_byte = rates->fft.copy;
+    for (int axis = 0; axis <= slowest; axis++)
+        per_byte += (axis < slowest ? kept : 1) * passes_along(job, axis) *
+                    (axis == 0 ? rates->fft.rows : rates->fft.columns);
+    if (fmod((double)job->cells[0] * (double)gw_complex_bytes(job->precision), 32) != 0)
+        per_byte *= rates->fft.unaligned;
+    return hypot(per_byte * gw_complex_array_bytes(job->precision, job->cells),
+                 rates->fft.launch / (double)job->group);
 }
 
 gw_cost gw_cuda_fourier_cost(const gw_context *context, const gw_fourier_job *job) {

@@ -80,7 +80,8 @@ __global__ void crop(const __grid_constant__ gw_mode_map map, int64_t transforms
 
 /* The exponent that scales one transform (device/gauge.h). Looking at all its modes would take
  * another launch, a tenth of a small or sparse transform. So the threads of every row look at the
- * same few modes, which include mode zero, and so agree. */
+ * same few modes, and so agree: mode zero, and others at golden sections of the array, which are
+ * found in integers since many GPUs are slow in double precision. */
 template <class Real>
 GW_DEVICE int sample_modes(const gw_mode_map &map, int64_t transform, const Complex<Real> *modes) {
     constexpr int samples = 16;
@@ -90,7 +91,7 @@ GW_DEVICE int sample_modes(const gw_mode_map &map, int64_t transform, const Comp
     Real largest = 0;
     for (int i = threadIdx.x % lanes; i < samples; i += lanes) {
         const int64_t index = i == samples - 1 ? mode_row(map, zero(1), zero(2), 0) + zero(0)
-                                               : gw_sample_index(i - 1, length);
+                                               : __umul64hi(i * 0x9e3779b97f4a7c15ULL, length);
         const Complex<Real> value = __ldg(modes + transform * length + index);
         largest = fmax(largest, fmax(fabs(value.x), fabs(value.y)));
     }
