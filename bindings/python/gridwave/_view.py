@@ -8,6 +8,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from ._library import gw_clear_cache
+
 Array: TypeAlias = Any  # of NumPy, CuPy, PyTorch or another library that speaks DLPack
 DType: TypeAlias = "np.dtype[Any]"
 Shape: TypeAlias = tuple[int, ...]
@@ -122,7 +124,11 @@ class View:
         return (self if dtype.kind == "c" else self.real()).untracked().packed(dtype)
 
     def empty(self, shape: Shape, dtype: DType) -> View:
-        return self.like(self.allocate(shape, dtype))
+        try:
+            return self.like(self.allocate(shape, dtype))
+        except MemoryError:
+            gw_clear_cache()
+            return self.like(self.allocate(shape, dtype))
 
     def result(self, array: Array) -> Array:
         """An array that `allocate` gave, as the caller expects it."""

@@ -108,3 +108,19 @@ def test_one_shot_calls_use_the_cache(place):
         assert bytes_in_use(place) - held < 16 * length
         gridwave.clear_cache()
         assert held - bytes_in_use(place) > 16 * length
+
+
+def test_the_cache_gives_way_to_a_result(place, monkeypatch):
+    """NumPy refuses the result once."""
+    one, length, empty = np.ones(1), 1000003, np.empty
+
+    def refuse(*_):
+        monkeypatch.setattr(np, "empty", empty)
+        raise MemoryError
+
+    gridwave.clear_cache()
+    gridwave.type1(one, one, length, device=place.device)
+    held = bytes_in_use(place)
+    monkeypatch.setattr(np, "empty", refuse)
+    assert np.allclose(gridwave.type1(0 * one, one, 4, device=place.device), 1, atol=1e-5)
+    assert held - bytes_in_use(place) > 16 * length
