@@ -1,2 +1,2 @@
 gridwave_part(base
-    FILES pool.c probe.c status.c versioned.c)
+    FILES pool.c status.c versioned.c)

@@ -1,5 +1,5 @@
-/* From a caller's coordinate to a place on the fine grid. Both back ends use this code, so they
- * agree on where each point lies. */
+/* From a caller's coordinate to a place on the fine grid. The CPU and the GPU both run this code,
+ * so they agree on where each point lies. */
 #ifndef GW_BASE_FOLD_H
 #define GW_BASE_FOLD_H
 

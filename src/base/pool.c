@@ -1,6 +1,6 @@
 /* A pool of threads that join whichever loops have a free seat.
  *
- * The stages of a transform follow one another within microseconds, and waking a sleeping thread
+ * The steps of a transform follow one another within microseconds, and waking a sleeping thread
  * takes tens of them, so a thread that waits polls for a short while before it sleeps. */
 #include "base/pool.h"
 
@@ -8,8 +8,6 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdbool.h>
-#include <time.h>
 
 enum {
     POLL_NANOSECONDS = 100000,
@@ -268,11 +266,12 @@ void gw_parallel(int threads, int64_t count, gw_task *task, void *state) {
     run_loop(NULL, threads, count, task, state);
 }
 
-bool gw_parallel_until(gw_watch *watch, int threads, int64_t count, gw_task *task, void *state) {
+gw_status gw_parallel_watched(gw_watch *watch, int threads, int64_t count, gw_task *task,
+                              void *state) {
     stop_signal own = {.watch = watch};
     stop_signal *stop = enclosing ? enclosing : watch->monitor ? &own : NULL;
     run_loop(stop, threads, count, task, state);
-    return !stop || !stop->raised;
+    return stop && stop->raised ? gw_interrupted() : GW_OK;
 }
 
 int gw_available_threads(void) {

@@ -3,7 +3,10 @@
 #ifndef GW_BASE_POOL_H
 #define GW_BASE_POOL_H
 
+#include "base/sizes.h"
 #include "base/watch.h"
+
+#include <string.h>
 
 /* `worker` is below the `threads` of the call, and no two tasks that run at once share it. */
 typedef void gw_task(void *state, int64_t index, int worker);
@@ -13,16 +16,11 @@ typedef void gw_task(void *state, int64_t index, int worker);
  * It cannot fail: with no worker to be had, the caller does all the work. */
 void gw_parallel(int threads, int64_t count, gw_task *task, void *state);
 
-/* As gw_parallel, but hands out no more indices once the watch says stop, and then returns false.
- * Every task that was started runs to its end, so each should take well under a second. A call from
- * one of its tasks stops with it, and does not use its own watch. */
-bool gw_parallel_until(gw_watch *watch, int threads, int64_t count, gw_task *task, void *state);
-
-/* The same, with a status. */
-static inline gw_status gw_parallel_watched(gw_watch *watch, int threads, int64_t count,
-                                            gw_task *task, void *state) {
-    return gw_parallel_until(watch, threads, count, task, state) ? GW_OK : gw_interrupted();
-}
+/* As gw_parallel, but hands out no more indices once the watch says stop, and then fails with
+ * GW_ERROR_INTERRUPTED. Every task that was started runs to its end, so each should take well under
+ * a second. A call from one of its tasks stops with it, and does not use its own watch. */
+gw_status gw_parallel_watched(gw_watch *watch, int threads, int64_t count, gw_task *task,
+                              void *state);
 
 /* For a long task of a watched loop to ask now and then: whether it may give up. */
 bool gw_parallel_is_stopping(void);
@@ -33,5 +31,23 @@ void gw_pause(unsigned *polls);
 
 /* The number of cores that the process may run on. */
 int gw_available_threads(void);
+
+typedef struct gw_host_copy {
+    void *to;
+    const void *from; /* null for zeros */
+    int64_t bytes, piece_bytes;
+} gw_host_copy;
+
+/* The task that copies one piece of a gw_host_copy. */
+static inline void gw_copy_piece(void *state, int64_t piece, int worker) {
+    (void)worker;
+    const gw_host_copy *whole = (const gw_host_copy *)state;
+    const int64_t first = piece * whole->piece_bytes;
+    const size_t bytes = (size_t)gw_min(whole->piece_bytes, whole->bytes - first);
+    if (whole->from)
+        memcpy((char *)whole->to + first, (const char *)whole->from + first, bytes);
+    else
+        memset((char *)whole->to + first, 0, bytes);
+}
 
 #endif

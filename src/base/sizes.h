@@ -12,6 +12,13 @@
 #define GW_INLINE static inline
 #endif
 
+/* A body for the CPU that is compiled anew wherever its arguments are literals. */
+#define SPECIALIZED static inline __attribute__((always_inline))
+
+/* Calls such a body with the precision as a literal first argument. */
+#define GW_IN_PRECISION(precision, body, ...)                                                      \
+    ((precision) == GW_SINGLE ? body(GW_SINGLE, __VA_ARGS__) : body(GW_DOUBLE, __VA_ARGS__))
+
 #define GW_PI 3.14159265358979323846
 
 /* No array may have more elements, so that a count times any element size fits 64 bits. */
@@ -33,8 +40,7 @@ GW_INLINE int64_t gw_round_up(int64_t count, int64_t unit) {
     return gw_divide_up(count, unit) * unit;
 }
 
-/* The size of the fewest groups of at most `most` that a batch divides into, as evenly as it can.
- */
+/* The size of a group, where a batch divides evenly into the fewest groups of at most `most`. */
 GW_INLINE int64_t gw_even_group(int64_t batch, int64_t most) {
     return gw_divide_up(batch, gw_divide_up(batch, most));
 }

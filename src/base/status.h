@@ -5,12 +5,30 @@
 #include "base/amount.h"
 #include "gridwave.h"
 
+#include <stdarg.h>
+#include <stdbool.h>
+
+/* Marks a function that C and CUDA C++ share. */
+#ifdef __cplusplus
+#define GW_C extern "C"
+#else
+#define GW_C
+#endif
+
 enum {
     GW_MESSAGE_BYTES = 512
 };
 
-/* Records the text that gw_message() returns. */
-__attribute__((format(printf, 1, 2))) void gw_set_message(const char *format, ...);
+/* The calling thread's GW_MESSAGE_BYTES bytes for its message. The core, the CUDA module and the
+ * MPI library each define this. */
+GW_C char *gw_message_buffer(void);
+
+__attribute__((format(printf, 1, 2))) static inline void gw_set_message(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(gw_message_buffer(), GW_MESSAGE_BYTES, format, arguments);
+    va_end(arguments);
+}
 
 /* Records a message and yields `status`, which may also be a warning. */
 #define GW_FAIL(status, ...) (gw_set_message(__VA_ARGS__), (status))
@@ -24,5 +42,16 @@ __attribute__((format(printf, 1, 2))) void gw_set_message(const char *format, ..
         if (gw_tried < GW_OK)                                                                      \
             return gw_tried;                                                                       \
     } while (0)
+
+static inline gw_status gw_check_pointer(const void *pointer, const char *name) {
+    return pointer ? GW_OK : GW_FAIL(GW_ERROR_ARGUMENT, "%s is null", name);
+}
+
+/* Refuses an argument unless `holds`. */
+static inline gw_status gw_require(bool holds, const char *name, double given,
+                                   const char *allowed) {
+    return holds ? GW_OK
+                 : GW_FAIL(GW_ERROR_ARGUMENT, "%s is %.15g; it must be %s", name, given, allowed);
+}
 
 #endif

@@ -32,8 +32,7 @@ gw_status gw_versioned_read(void *ours, size_t size, const void *theirs, const c
 }
 
 gw_status gw_versioned_write(void *theirs, const void *ours, size_t size, const char *name) {
-    if (!theirs)
-        return GW_FAIL(GW_ERROR_ARGUMENT, "%s is null", name);
+    GW_TRY(gw_check_pointer(theirs, name));
     size_t their_size;
     GW_TRY(read_size(theirs, name, &their_size));
     memset(theirs, 0, their_size);

@@ -4,7 +4,6 @@
 
 #include "base/status.h"
 
-#include <stdbool.h>
 #include <time.h>
 
 /* Between two questions to a monitor. Python's may wait 5 ms for the interpreter's lock. */

@@ -1,8 +1,6 @@
 /* What the planner needs to know about points, from one pass over them. */
 #include "device/cloud.h"
 
-#include "device/points.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,27 +15,14 @@ static const double SAME_PLACE = 0.1;
 
 static const double NEAR_AN_END = 0.85; /* of the radius */
 
-gw_status gw_cloud_read(gw_context *context, int dim, const gw_points *points, const char *name,
-                        gw_cloud *cloud) {
-    GW_TRY(gw_stage_points(context, &cloud->staging, dim, points, name, &cloud->points));
-    cloud->division = (gw_division){1, NULL, cloud->points.count};
-    if (cloud->points.count == 0)
-        return GW_OK;
-    GW_TRY(context->backend->survey(context, dim, &cloud->points, &cloud->survey));
-    if (cloud->survey.first_bad >= 0)
-        return GW_FAIL(GW_ERROR_POINTS, "%s has a coordinate that is not finite at index %lld",
-                       name, (long long)cloud->survey.first_bad);
-    return GW_OK;
-}
-
 static gw_status check_counts(gw_context *context, int64_t items, const int64_t *counts,
                               int64_t points) {
     bool resident = false;
-    if (items > 0 && !counts)
-        return GW_FAIL(GW_ERROR_ARGUMENT, "counts is null");
-    if (items > 0)
+    if (items > 0) {
+        GW_TRY(gw_check_pointer(counts, "counts"));
         GW_TRY(gw_context_locate(context, counts, sizeof *counts, "counts", &resident));
-    if (resident && context->device != GW_DEVICE_CPU)
+    }
+    if (resident && !gw_on_cpu(context))
         return GW_FAIL(GW_ERROR_ARGUMENT, "counts is in GPU memory; it must be in host memory");
     double sum = 0; /* exact until it is far too large */
     for (int64_t item = 0; item < items; item++) {

@@ -24,6 +24,11 @@ typedef struct gw_cloud {
 gw_status gw_cloud_read(gw_context *context, int dim, const gw_points *points, const char *name,
                         gw_cloud *cloud);
 
+/* Copies points on the device to `to`, one axis after another, with the count and the precision of
+ * *packed, which then describes them. Null `picks` takes them in order. */
+gw_status gw_pack_points(gw_context *context, int dim, gw_points points, const uint32_t *picks,
+                         void *to, gw_points *packed);
+
 /* Reads the caller's counts of points for `items` items. */
 gw_status gw_cloud_divide(gw_context *context, int64_t items, const int64_t *counts,
                           gw_cloud *cloud);

@@ -8,7 +8,7 @@
 #define GW_DEVICE_DEVICE_H
 
 #include "base/watch.h"
-#include "device/factors.h"
+#include "device/arrays.h"
 #include "device/rates.h"
 
 struct gw_claims;
@@ -119,7 +119,7 @@ struct gw_backend {
      * *claims is first made, with one claim for the caller. Null for the CPU. */
     gw_status (*claim_for_graph)(gw_context *context, struct gw_claims **claims);
 
-    /* ---- Arrays (see also device/factors.h) ---- */
+    /* ---- Arrays (see also device/arrays.h) ---- */
 
     gw_status (*survey)(gw_context *context, int dim, const gw_points *points, gw_survey *survey);
 
@@ -127,6 +127,10 @@ struct gw_backend {
     gw_status (*make_factors)(gw_context *context, gw_precision precision,
                               const gw_factor_rule *rule, const gw_points *points, void *factors);
     gw_status (*multiply)(gw_context *context, const gw_multiplication *product);
+    gw_status (*map_reals)(gw_context *context, const gw_real_map *map);
+
+    /* Sets map->gauges for the rows of the map's input, which must be packed. */
+    gw_status (*gauge_reals)(gw_context *context, const gw_real_map *map);
 };
 
 extern const gw_backend gw_cpu_backend;

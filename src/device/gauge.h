@@ -5,12 +5,15 @@
  * nothing, and the result is divided by it. Each transform has its own factor.
  *
  * A GPU finds and applies the factor in its kernels, as the host may not wait to see the data
- * (device/gpu/gauge.cu and modes.cu). On the CPU the plan does it around the transform
- * (nufft/rescale.c). */
+ * (device/gpu/gauge.cu and fourier/gpu/modes.cu). On the CPU nufft/rescale.c does it around the
+ * transform. */
 #ifndef GW_DEVICE_GAUGE_H
 #define GW_DEVICE_GAUGE_H
 
 #include "base/sizes.h"
+
+#include <float.h>
+#include <math.h>
 
 /* All zeros is ready for use. */
 typedef struct gw_gauge {
@@ -28,6 +31,22 @@ GW_INLINE int gw_gauge_exponent(gw_precision precision, bool has_huge, bool has_
     return has_huge       ? -gw_ordinary_range(precision)
            : has_ordinary ? 0
                           : gw_ordinary_range(precision);
+}
+
+/* Work that squares its input, or divides it by distances, has less range to spare. It always
+ * scales the input, so that the largest magnitude is about 1. All zeros is ready for use. */
+typedef struct gw_unit_gauge {
+    double scale;               /* gw_unit_scale of that magnitude, if the input is finite */
+    unsigned long long largest; /* these two are a GPU's scratch */
+    unsigned finished;
+} gw_unit_gauge;
+
+/* The power of two that brings `magnitude` into [1, 2), or as near as a finite one can. It is 1 for
+ * 0 and for a magnitude that is not finite. */
+GW_INLINE double gw_unit_scale(double magnitude) {
+    if (magnitude == 0 || !isfinite(magnitude))
+        return 1;
+    return ldexp(1.0, -ilogb(fmax(magnitude, DBL_MIN)));
 }
 
 #endif

@@ -30,10 +30,6 @@ __attribute__((constructor)) static void find_module(void) {
         memcpy(strrchr(module_path, '/') + 1, GW_CUDA_MODULE_FILE, sizeof GW_CUDA_MODULE_FILE);
 }
 
-static void report(const char *message) {
-    gw_set_message("%s", message);
-}
-
 static void forget_module(void) {
     cuda_backend = NULL;
     snprintf(why_not, sizeof why_not,
@@ -41,7 +37,7 @@ static void forget_module(void) {
 }
 
 static gw_status open_module(void) {
-    static const gw_services services = {report, gw_parallel};
+    static const gw_services services = {gw_message_buffer, gw_parallel};
     if (access(module_path, F_OK) != 0)
         return GW_FAIL(GW_ERROR_NO_GPU, "Gridwave was built without CUDA: there is no %s",
                        module_path);

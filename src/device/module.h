@@ -8,7 +8,7 @@
 
 /* What the core lends to a module, which imports nothing from it. */
 typedef struct gw_services {
-    void (*report)(const char *message); /* sets the calling thread's gw_message() */
+    char *(*message_buffer)(void);
     void (*parallel)(int threads, int64_t count, gw_task *task, void *state);
 } gw_services;
 

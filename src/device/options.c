@@ -7,11 +7,6 @@
 
 #include <stdbool.h>
 
-static gw_status require(bool holds, const char *name, double value, const char *allowed) {
-    return holds ? GW_OK
-                 : GW_FAIL(GW_ERROR_ARGUMENT, "%s is %.15g; it must be %s", name, value, allowed);
-}
-
 /* Zero, the default, passes. NaN does not. */
 static bool within(double value, double low, double high) {
     return value == 0 || (value >= low && value <= high);
@@ -19,23 +14,23 @@ static bool within(double value, double low, double high) {
 
 static gw_status check(const gw_options *options) {
     static const char *const periods[] = {"period[0]", "period[1]", "period[2]"};
-    GW_TRY(require(options->tolerance >= 0 && options->tolerance < 1, "tolerance",
-                   options->tolerance, "between 0 and 1"));
-    GW_TRY(require(within(options->sign, -1, 1), "sign", options->sign, "+1 or -1"));
-    GW_TRY(require(within((int)options->mode_order, 0, GW_ORDER_FFT), "mode_order",
-                   (int)options->mode_order, "GW_ORDER_CENTERED or GW_ORDER_FFT"));
-    GW_TRY(require(within((int)options->layout, 0, GW_LAST_AXIS_FASTEST), "layout",
-                   (int)options->layout, "GW_FIRST_AXIS_FASTEST or GW_LAST_AXIS_FASTEST"));
+    GW_TRY(gw_require(options->tolerance >= 0 && options->tolerance < 1, "tolerance",
+                      options->tolerance, "between 0 and 1"));
+    GW_TRY(gw_require(within(options->sign, -1, 1), "sign", options->sign, "+1 or -1"));
+    GW_TRY(gw_require(within((int)options->mode_order, 0, GW_ORDER_FFT), "mode_order",
+                      (int)options->mode_order, "GW_ORDER_CENTERED or GW_ORDER_FFT"));
+    GW_TRY(gw_require(within((int)options->layout, 0, GW_LAST_AXIS_FASTEST), "layout",
+                      (int)options->layout, "GW_FIRST_AXIS_FASTEST or GW_LAST_AXIS_FASTEST"));
     for (int axis = 0; axis < 3; axis++)
-        GW_TRY(require(within(options->period[axis], 1e-100, 1e100), periods[axis],
-                       options->period[axis], "from 1e-100 to 1e100"));
-    GW_TRY(require(within((double)options->batch, 1, (double)GW_MAX_ELEMENTS), "batch",
-                   (double)options->batch, "from 1 to 2^52"));
-    GW_TRY(require(options->threads >= 0, "threads", options->threads, "positive"));
-    GW_TRY(require(within(options->spread_scale, 1e-6, 1e6), "spread_scale", options->spread_scale,
-                   "from 1e-6 to 1e6"));
-    return require(within(options->oversampling, GW_MIN_OVERSAMPLING, GW_MAX_OVERSAMPLING),
-                   "oversampling", options->oversampling, "from 1.125 to 4");
+        GW_TRY(gw_require(within(options->period[axis], 1e-100, 1e100), periods[axis],
+                          options->period[axis], "from 1e-100 to 1e100"));
+    GW_TRY(gw_require(within((double)options->batch, 1, (double)GW_MAX_ELEMENTS), "batch",
+                      (double)options->batch, "from 1 to 2^52"));
+    GW_TRY(gw_require(options->threads >= 0, "threads", options->threads, "positive"));
+    GW_TRY(gw_require(within(options->spread_scale, 1e-6, 1e6), "spread_scale",
+                      options->spread_scale, "from 1e-6 to 1e6"));
+    return gw_require(within(options->oversampling, GW_MIN_OVERSAMPLING, GW_MAX_OVERSAMPLING),
+                      "oversampling", options->oversampling, "from 1.125 to 4");
 }
 
 gw_status gw_options_read(const gw_options *given, gw_options *options) {
@@ -59,9 +54,9 @@ gw_status gw_tolerance_verdict(double tolerance, double reached, gw_precision pr
 }
 
 gw_status gw_check_precision_and_dim(gw_precision precision, int dim) {
-    GW_TRY(require(precision == GW_SINGLE || precision == GW_DOUBLE, "precision", (int)precision,
-                   "GW_SINGLE or GW_DOUBLE"));
-    return require(dim >= 1 && dim <= 3, "dim", dim, "1, 2 or 3");
+    GW_TRY(gw_require(precision == GW_SINGLE || precision == GW_DOUBLE, "precision", (int)precision,
+                      "GW_SINGLE or GW_DOUBLE"));
+    return gw_require(dim >= 1 && dim <= 3, "dim", dim, "1, 2 or 3");
 }
 
 gw_status gw_counts_read(const int64_t *given, int dim, gw_precision precision, const char *name,

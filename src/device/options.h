@@ -14,10 +14,6 @@ static inline gw_status gw_options_for_one_call(const gw_options *given, gw_opti
     return GW_OK;
 }
 
-static inline gw_status gw_check_pointer(const void *pointer, const char *name) {
-    return pointer ? GW_OK : GW_FAIL(GW_ERROR_ARGUMENT, "%s is null", name);
-}
-
 /* GW_OK if `reached` meets the tolerance, and else the warning. `how` may qualify it. */
 gw_status gw_tolerance_verdict(double tolerance, double reached, gw_precision precision,
                                const char *how);

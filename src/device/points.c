@@ -1,12 +1,9 @@
-/* Checks a caller's coordinate arrays and, if they are in host memory, copies them to the device.
+/* Checks a caller's coordinate arrays, and brings them to the device in the layout that it needs.
  */
-#include "device/points.h"
-
-#include "device/options.h"
+#include "device/cloud.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     PACKED_POINTS = 1 << 18 /* strided coordinates gathered for one copy */
@@ -117,15 +114,40 @@ static gw_status upload(gw_context *context, gw_buffer *staging, int dim, gw_poi
     return GW_OK;
 }
 
-gw_status gw_stage_points(gw_context *context, gw_buffer *staging, int dim, const gw_points *points,
-                          const char *name, gw_points *staged) {
+gw_status gw_cloud_read(gw_context *context, int dim, const gw_points *points, const char *name,
+                        gw_cloud *cloud) {
     GW_TRY(gw_check_pointer(points, name));
-    *staged = (gw_points){points->count, points->precision, {NULL}, {1, 1, 1}};
+    cloud->points = (gw_points){points->count, points->precision, {NULL}, {1, 1, 1}};
+    cloud->division = (gw_division){1, NULL, points->count};
     for (int axis = 0; axis < dim; axis++) {
-        staged->axis[axis] = points->axis[axis];
-        staged->stride[axis] = points->stride[axis] ? points->stride[axis] : 1;
+        cloud->points.axis[axis] = points->axis[axis];
+        cloud->points.stride[axis] = points->stride[axis] ? points->stride[axis] : 1;
     }
     bool resident;
-    GW_TRY(check(context, dim, staged, name, &resident));
-    return resident ? GW_OK : upload(context, staging, dim, staged);
+    GW_TRY(check(context, dim, &cloud->points, name, &resident));
+    if (!resident)
+        GW_TRY(upload(context, &cloud->staging, dim, &cloud->points));
+    if (cloud->points.count == 0)
+        return GW_OK;
+    GW_TRY(context->backend->survey(context, dim, &cloud->points, &cloud->survey));
+    if (cloud->survey.first_bad >= 0)
+        return GW_FAIL(GW_ERROR_POINTS, "%s has a coordinate that is not finite at index %lld",
+                       name, (long long)cloud->survey.first_bad);
+    return GW_OK;
+}
+
+gw_status gw_pack_points(gw_context *context, int dim, gw_points points, const uint32_t *picks,
+                         void *to, gw_points *packed) {
+    const size_t axis_bytes = (size_t)packed->count * gw_real_bytes(packed->precision);
+    for (int axis = 0; axis < dim; axis++) {
+        gw_real_map copy = gw_real_copy(packed->precision, packed->count, points.axis[axis],
+                                        (char *)to + axis * axis_bytes);
+        copy.input_precision = points.precision;
+        copy.input_stride = points.stride[axis];
+        copy.picks = picks;
+        GW_TRY(context->backend->map_reals(context, &copy));
+        packed->axis[axis] = copy.output;
+        packed->stride[axis] = 1;
+    }
+    return GW_OK;
 }

@@ -36,8 +36,7 @@ static gw_status allocate(gw_context *context, size_t bytes, void **array) {
 }
 
 gw_status gw_device_allocate(gw_device device, size_t bytes, void **array) {
-    if (!array)
-        return GW_FAIL(GW_ERROR_ARGUMENT, "array is null");
+    GW_TRY(gw_check_pointer(array, "array"));
     *array = NULL;
     gw_context *context;
     GW_TRY(begin(device, NULL, &context));
@@ -60,8 +59,8 @@ void gw_device_free(gw_device device, void *array) {
 static gw_status copy(gw_context *context, void *to, const void *from, size_t bytes) {
     if (bytes == 0)
         return GW_OK;
-    if (!to || !from)
-        return GW_FAIL(GW_ERROR_ARGUMENT, "%s is null", to ? "from" : "to");
+    GW_TRY(gw_check_pointer(to, "to"));
+    GW_TRY(gw_check_pointer(from, "from"));
     if (gw_overlap(to, bytes, from, bytes))
         return GW_FAIL(GW_ERROR_ARGUMENT, "to and from overlap");
     bool resident;

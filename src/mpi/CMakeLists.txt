@@ -8,7 +8,8 @@ if(NOT MPI_C_FOUND)
     return()
 endif()
 
-add_library(gridwave-mpi SHARED device.c plan.c solve.c sum.c ranks.c ../base/versioned.c)
+add_library(gridwave-mpi SHARED device.c plan.c ranks.c sum.c ../base/versioned.c
+    $<$<TARGET_EXISTS:gridwave_recon>:${CMAKE_CURRENT_SOURCE_DIR}/solve.c>)
 target_link_libraries(gridwave-mpi
     PUBLIC gridwave $<BUILD_INTERFACE:MPI::MPI_C> PRIVATE $<BUILD_INTERFACE:gridwave_internal>)
 target_link_options(gridwave-mpi PRIVATE LINKER:--no-undefined)

@@ -9,8 +9,8 @@ static gw_status find_place_on_node(const gw_ranks *ranks, int *place) {
     return gw_mpi_status(MPI_Comm_free(&node));
 }
 
-/* Looking at a GPU costs a context on it. So count down from this rank's own: a rank that has one
- * to itself touches no other. */
+/* Deals the GPUs out in turn. Asking whether a GPU exists makes a CUDA context on it, so the search
+ * runs down from GPU number `place`: a rank that has a GPU to itself then touches no other. */
 static gw_device deal(int place) {
     gw_device_info info = {.size = sizeof info};
     for (int gpus = place + 1; gpus > 0; gpus--)
@@ -24,9 +24,9 @@ gw_status gw_mpi_choose_device(MPI_Comm comm, gw_device *device) {
     GW_TRY(gw_ranks_join(&ranks, comm));
     int place = 0;
     gw_status status = find_place_on_node(&ranks, &place);
-    if (!device)
-        status = GW_FAIL(GW_ERROR_ARGUMENT, "device is null");
-    else if (status == GW_OK)
+    if (status == GW_OK)
+        status = gw_check_pointer(device, "device");
+    if (status == GW_OK)
         *device = deal(place);
     status = gw_ranks_agree(&ranks, status, &(gw_terms){.call = GW_CALL_CHOOSE_DEVICE});
     gw_ranks_leave(&ranks);

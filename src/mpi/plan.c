@@ -1,4 +1,4 @@
-/* A plan on each rank, and a sum of the modes over them. */
+/* Each rank has a plan for its own points. Where the output is modes, the ranks sum theirs. */
 #include "mpi/ranks.h"
 
 #include "base/sizes.h"
@@ -17,24 +17,19 @@ struct gw_mpi_plan {
     bool has_points;
 };
 
-static gw_status check_plan(const void *plan) {
-    return plan ? GW_OK : GW_FAIL(GW_ERROR_ARGUMENT, "plan is null");
-}
-
 /* ---- Creating and destroying ---- */
 
 static gw_status create_local(gw_mpi_plan *plan, int dim, const int64_t *modes,
                               const gw_options *options) {
-    if (plan->type != 1 && plan->type != 2)
-        return GW_FAIL(GW_ERROR_ARGUMENT, "type is %d; it must be 1 or 2", plan->type);
+    GW_TRY(gw_require(plan->type == 1 || plan->type == 2, "type", plan->type, "1 or 2"));
     GW_TRY(gw_versioned_read(&plan->options, sizeof plan->options, options, "options"));
-    const gw_status status =
-        gw_local(gw_plan_create(&plan->local, plan->type, plan->precision, dim, modes, options));
+    const gw_status status = gw_local_status(
+        gw_plan_create(&plan->local, plan->type, plan->precision, dim, modes, options));
     GW_TRY(status);
     for (int axis = 0; axis < 3; axis++)
         plan->modes[axis] = axis < dim ? modes[axis] : 1;
     plan->info.size = sizeof plan->info;
-    GW_TRY(gw_local(gw_plan_describe(plan->local, &plan->info)));
+    GW_TRY(gw_local_status(gw_plan_describe(plan->local, &plan->info)));
     return status;
 }
 
@@ -69,11 +64,11 @@ gw_status gw_mpi_plan_create(gw_mpi_plan **plan, MPI_Comm comm, int type, gw_pre
                              int dim, const int64_t *modes, const gw_options *options) {
     if (plan)
         *plan = NULL;
-    /* On the stack, so that a rank without memory can still tell the others. */
+    /* The draft is on the stack, so that a rank that is out of memory can still tell the others. */
     gw_mpi_plan draft = {.type = type, .precision = precision};
     GW_TRY(gw_ranks_join(&draft.ranks, comm));
     gw_mpi_plan *made = malloc(sizeof *made);
-    gw_status status = made ? check_plan(plan) : GW_OUT_OF_HOST_MEMORY;
+    gw_status status = made ? gw_check_pointer(plan, "plan") : GW_OUT_OF_HOST_MEMORY;
     if (status == GW_OK)
         status = create_local(&draft, dim, modes, options);
     status = agree_on_problem(&draft, dim, status);
@@ -96,8 +91,8 @@ void gw_mpi_plan_destroy(gw_mpi_plan *plan) {
 /* ---- Using ---- */
 
 gw_status gw_mpi_plan_set_points(gw_mpi_plan *plan, const gw_points *points) {
-    GW_TRY(check_plan(plan));
-    const gw_status own = gw_local(gw_plan_set_points(plan->local, points, NULL));
+    GW_TRY(gw_check_pointer(plan, "plan"));
+    const gw_status own = gw_local_status(gw_plan_set_points(plan->local, points, NULL));
     const gw_status status =
         gw_ranks_agree(&plan->ranks, own, &(gw_terms){.call = GW_CALL_SET_POINTS});
     plan->has_points = status >= GW_OK;
@@ -108,16 +103,16 @@ static gw_status transform_share(gw_mpi_plan *plan, bool adjoint, int64_t batch,
                                  void *output) {
     if (!plan->has_points)
         return GW_FAIL(GW_ERROR_STATE, "the plan has no points; set them first");
-    GW_TRY(
-        gw_local((adjoint ? gw_plan_adjoint : gw_plan_execute)(plan->local, batch, input, output)));
+    GW_TRY(gw_local_status(
+        (adjoint ? gw_plan_adjoint : gw_plan_execute)(plan->local, batch, input, output)));
     if (plan->info.device == GW_DEVICE_CPU)
         return GW_OK;
-    return gw_local(gw_device_synchronize(plan->info.device, plan->options.stream));
+    return gw_local_status(gw_device_synchronize(plan->info.device, plan->options.stream));
 }
 
 static gw_status transform(gw_mpi_plan *plan, bool adjoint, int64_t batch, const void *input,
                            void *output) {
-    GW_TRY(check_plan(plan));
+    GW_TRY(gw_check_pointer(plan, "plan"));
     const gw_terms terms = {adjoint ? GW_CALL_ADJOINT : GW_CALL_EXECUTE,
                             {{"batch", (double)batch}}};
     gw_status own = transform_share(plan, adjoint, batch, input, output);
@@ -138,6 +133,6 @@ gw_status gw_mpi_plan_adjoint(gw_mpi_plan *plan, int64_t batch, const void *inpu
 }
 
 gw_status gw_mpi_plan_describe(gw_mpi_plan *plan, gw_plan_info *info) {
-    GW_TRY(check_plan(plan));
-    return gw_local(gw_plan_describe(plan->local, info));
+    GW_TRY(gw_check_pointer(plan, "plan"));
+    return gw_local_status(gw_plan_describe(plan->local, info));
 }

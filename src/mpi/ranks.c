@@ -1,9 +1,7 @@
-/* Joining a ranks, its messages, and its agreement: one reduction, and a broadcast if all is not
- * well. */
+/* This library's messages, its copy of a communicator, and the agreement among ranks. An agreement
+ * is one reduction and, if any rank has an error or a warning, a broadcast of its message. */
 #include "mpi/ranks.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,19 +9,15 @@
 
 static _Thread_local char message[GW_MESSAGE_BYTES];
 
-/* This library's own: libgridwave does not export the one behind gw_message(). */
-void gw_set_message(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
+char *gw_message_buffer(void) {
+    return message;
 }
 
 const char *gw_mpi_message(void) {
     return message;
 }
 
-gw_status gw_local(gw_status status) {
+gw_status gw_local_status(gw_status status) {
     return status == GW_OK ? GW_OK : GW_FAIL(status, "%s", gw_message());
 }
 
@@ -48,8 +42,8 @@ static bool mpi_is_running(void) {
 gw_status gw_ranks_join(gw_ranks *ranks, MPI_Comm comm) {
     if (!mpi_is_running())
         return GW_FAIL(GW_ERROR_STATE, "MPI is not running; call MPI_Init first");
-    int two_groups = 0;
-    if (comm == MPI_COMM_NULL || MPI_Comm_test_inter(comm, &two_groups) || two_groups)
+    int is_inter = 0;
+    if (comm == MPI_COMM_NULL || MPI_Comm_test_inter(comm, &is_inter) || is_inter)
         return GW_FAIL(GW_ERROR_ARGUMENT, "comm must be an intracommunicator");
     const char *aware = getenv("GRIDWAVE_MPI_CUDA_AWARE");
     *ranks = (gw_ranks){.cuda_aware = aware && strcmp(aware, "1") == 0};
@@ -68,16 +62,16 @@ void gw_ranks_leave(gw_ranks *ranks) {
 
 /* ---- Agreeing ---- */
 
-/* Reduced by the maximum. A value is the same on all ranks if the maximum of its bits is the
- * complement of the maximum of their complements. */
+/* What a rank brings to an agreement. The reduction keeps the maximum of each field. A value goes
+ * in as a pair, its bits and their complement, which stay complements only if no rank differs. */
 typedef struct ballot {
-    int64_t claim; /* to tell the others its status: gravity, and then the lowest rank */
+    int64_t priority; /* largest for the most severe status, and among those for the lowest rank */
     int64_t call[2];
     int64_t term[GW_MAX_TERMS][2];
 } ballot;
 
-static void enter(int64_t pair[2], double value) {
-    value += 0; /* -0 is 0 */
+static void set_pair(int64_t pair[2], double value) {
+    value += 0; /* turns -0 into 0 */
     memcpy(&pair[0], &value, sizeof value);
     pair[1] = ~pair[0];
 }
@@ -86,14 +80,15 @@ static bool is_unanimous(const int64_t pair[2]) {
     return pair[0] == ~pair[1];
 }
 
-/* A rank that only knows that another has failed yields to that one. */
-static int64_t gravity(gw_status status) {
+/* Success, a warning, an error that only reports another rank's, and an error of this rank. */
+static int64_t severity(gw_status status) {
     if (status >= GW_OK)
         return status > GW_OK;
     return status == GW_ERROR_REMOTE ? 2 : 3;
 }
 
-static gw_status hear(const gw_ranks *ranks, int speaker, gw_status status) {
+/* Gives every rank the status and the message of the rank `speaker`. */
+static gw_status broadcast_status(const gw_ranks *ranks, int speaker, gw_status status) {
     struct {
         gw_status status;
         char cause[GW_MESSAGE_BYTES];
@@ -114,14 +109,15 @@ static gw_status check_terms(const ballot *tally, const gw_terms *terms) {
 }
 
 gw_status gw_ranks_agree(gw_ranks *ranks, gw_status status, const gw_terms *terms) {
-    ballot tally = {.claim = gravity(status) * ranks->size + (ranks->size - 1 - ranks->rank)};
-    enter(tally.call, terms->call);
+    ballot tally = {.priority = severity(status) * ranks->size + (ranks->size - 1 - ranks->rank)};
+    set_pair(tally.call, terms->call);
     for (int i = 0; i < GW_MAX_TERMS; i++)
-        enter(tally.term[i], terms->term[i].value);
+        set_pair(tally.term[i], terms->term[i].value);
     GW_TRY(gw_mpi_status(MPI_Allreduce(MPI_IN_PLACE, &tally, sizeof tally / sizeof(int64_t),
                                        MPI_INT64_T, MPI_MAX, ranks->comm)));
-    if (tally.claim >= ranks->size)
-        status = hear(ranks, ranks->size - 1 - (int)(tally.claim % ranks->size), status);
+    if (tally.priority >= ranks->size)
+        status =
+            broadcast_status(ranks, ranks->size - 1 - (int)(tally.priority % ranks->size), status);
     GW_TRY(status);
     GW_TRY(check_terms(&tally, terms));
     return status;
@@ -130,7 +126,7 @@ gw_status gw_ranks_agree(gw_ranks *ranks, gw_status status, const gw_terms *term
 gw_status gw_mpi_agree(MPI_Comm comm, gw_status status) {
     gw_ranks ranks;
     GW_TRY(gw_ranks_join(&ranks, comm));
-    status = gw_ranks_agree(&ranks, gw_local(status), &(gw_terms){.call = GW_CALL_AGREE});
+    status = gw_ranks_agree(&ranks, gw_local_status(status), &(gw_terms){.call = GW_CALL_AGREE});
     gw_ranks_leave(&ranks);
     return status;
 }

@@ -1,9 +1,10 @@
-/* The least-squares solver, with the ranks's sum as its sum over processes. */
+/* The least-squares solver over MPI: gw_operator_solve, with a callback that sums over the ranks.
+ */
 #include "mpi/ranks.h"
 
 #include "base/versioned.h"
 
-/* The solver ends at the first error from its sum, and replaces the message with its own. */
+/* The callback's state. It keeps its errors, because the solver reports only that a sum failed. */
 typedef struct summer {
     gw_ranks ranks;
     gw_status shared; /* an error that all ranks have had */
@@ -37,7 +38,8 @@ static gw_status solve(summer *self, gw_operator *op, const void *samples, void 
     GW_TRY(gw_ranks_agree(&self->ranks, read, &terms));
     const gw_status solved = gw_operator_solve(op, samples, image, &options, info);
     GW_TRY(self->shared);
-    return gw_ranks_agree(&self->ranks, self->own < GW_OK ? self->own : gw_local(solved), &terms);
+    return gw_ranks_agree(&self->ranks, self->own < GW_OK ? self->own : gw_local_status(solved),
+                          &terms);
 }
 
 gw_status gw_mpi_solve(MPI_Comm comm, gw_operator *op, const void *samples, void *image,

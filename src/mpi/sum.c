@@ -6,27 +6,22 @@
 
 #include <stdlib.h>
 
-/* Long enough to hide a network's latency. It bounds our host memory and MPI's, and MPI's counts.
- */
+/* Long enough to hide a network's latency, and short enough for MPI's buffers and int counts. */
 static const size_t CHUNK_BYTES = (size_t)8 << 20;
-
-static gw_status reserve_chunk(gw_ranks *ranks) {
-    if (!ranks->chunk)
-        ranks->chunk = calloc(1, CHUNK_BYTES);
-    return ranks->chunk ? GW_OK : GW_OUT_OF_HOST_MEMORY;
-}
 
 /* After a failure this rank copies no more, but still takes part in every reduction. */
 static void copy(gw_status *status, gw_device device, void *to, const void *from, size_t bytes) {
     if (*status >= GW_OK)
-        *status = gw_local(gw_device_copy(device, to, from, bytes));
+        *status = gw_local_status(gw_device_copy(device, to, from, bytes));
 }
 
 gw_status gw_ranks_sum(gw_ranks *ranks, gw_status *status, gw_device device, gw_precision precision,
                        int64_t count, void *values) {
-    const bool staged = device != GW_DEVICE_CPU && !ranks->cuda_aware;
-    if (*status >= GW_OK && staged)
-        *status = reserve_chunk(ranks);
+    const bool via_host = device != GW_DEVICE_CPU && !ranks->cuda_aware;
+    if (*status >= GW_OK && via_host && !ranks->chunk) {
+        ranks->chunk = calloc(1, CHUNK_BYTES);
+        *status = ranks->chunk ? GW_OK : GW_OUT_OF_HOST_MEMORY;
+    }
     const gw_terms terms = {
         GW_CALL_SUM, {{"precision", precision}, {"the count of reals to sum", (double)count}}};
     GW_TRY(gw_ranks_agree(ranks, *status, &terms));
@@ -36,12 +31,12 @@ gw_status gw_ranks_sum(gw_ranks *ranks, gw_status *status, gw_device device, gw_
     for (int64_t first = 0; first < count && ranks->size > 1; first += most) {
         const int64_t reals = gw_min(most, count - first);
         char *part = (char *)values + (size_t)first * real_bytes;
-        if (staged)
+        if (via_host)
             copy(status, device, ranks->chunk, part, (size_t)reals * real_bytes);
-        GW_TRY(gw_mpi_status(MPI_Allreduce(MPI_IN_PLACE, staged ? ranks->chunk : part, (int)reals,
+        GW_TRY(gw_mpi_status(MPI_Allreduce(MPI_IN_PLACE, via_host ? ranks->chunk : part, (int)reals,
                                            precision == GW_SINGLE ? MPI_FLOAT : MPI_DOUBLE, MPI_SUM,
                                            ranks->comm)));
-        if (staged)
+        if (via_host)
             copy(status, device, part, ranks->chunk, (size_t)reals * real_bytes);
     }
     return GW_OK;

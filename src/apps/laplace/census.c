@@ -1,5 +1,6 @@
-/* Counts the sample's pairs in classes of distance, eight to an octave. */
-#include "apps/laplace/census.h"
+/* Counts the pairs of a sample of the sources and targets in classes of distance, eight to an
+ * octave. That tells a volume from a surface or a cluster, which a bounding box cannot. */
+#include "apps/laplace/planner.h"
 
 #include <string.h>
 
@@ -43,8 +44,8 @@ static gw_status fetch(gw_context *context, const gw_laplace_problem *problem, g
     uint32_t *sent = (uint32_t *)((char *)scratch->data + sample_bytes);
     GW_TRY(gw_copy(context, sent, picks, pick_bytes));
     for (int64_t set = 0; set < 2; set++) {
-        gw_points packed;
-        GW_TRY(gw_pack_points(context, &problem->sets[set], sent + set * count, count, GW_DOUBLE,
+        gw_points packed = {.count = count, .precision = GW_DOUBLE};
+        GW_TRY(gw_pack_points(context, 3, problem->sets[set], sent + set * count,
                               coordinates + 3 * set * count, &packed));
     }
     GW_TRY(gw_copy(context, samples, coordinates, sample_bytes));

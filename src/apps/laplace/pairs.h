@@ -1,4 +1,4 @@
-/* The operations that a back end provides for the Laplace sum. A set has fewer than 2^31 points. */
+/* The operations that a device provides for the Laplace sum. A set has fewer than 2^31 points. */
 #ifndef GW_APPS_LAPLACE_PAIRS_H
 #define GW_APPS_LAPLACE_PAIRS_H
 
@@ -24,6 +24,9 @@ typedef struct gw_split {
     int terms;
     double coefficients[GW_SPLIT_MAX_TERMS];
 } gw_split;
+
+/* The smooth kernel has no frequency above bandwidth / cutoff, to within about exp(-bandwidth). */
+gw_split gw_split_make(double bandwidth, double cutoff);
 
 /* The smooth kernel at r^2 = `square`, for a cutoff of 1. */
 GW_INLINE double gw_smooth_kernel(const gw_split *split, double square) {
@@ -100,8 +103,8 @@ typedef struct gw_pairs {
 
 /* What the planner knows of a device, for pairs in one precision. */
 typedef struct gw_pair_rates {
-    int group;     /* consecutive targets that meet the same sources */
-    int64_t tasks; /* groups times slices that keep the device busy */
+    int bundle;    /* the consecutive targets in a bundle, which meet the same sources */
+    int64_t tasks; /* bundles times slices that keep the device busy */
 
     /* In seconds of the whole device: */
     double pair;    /* for a pair of the direct sum */
@@ -111,24 +114,7 @@ typedef struct gw_pair_rates {
     double set_up;  /* and for preparing it */
 } gw_pair_rates;
 
-/* The size of one vector of charges. */
-typedef struct gw_charge_gauge {
-    double scale; /* gw_unit_scale of the largest magnitude that is not NaN */
-
-    /* The back end's own. They are zero before and after it works. */
-    unsigned long long largest;
-    unsigned finished;
-} gw_charge_gauge;
-
-typedef struct gw_charge_gauging {
-    gw_precision precision;
-    int64_t count;
-    int vectors;
-    const void *charges;     /* [vector][count] */
-    gw_charge_gauge *gauges; /* [vector] */
-} gw_charge_gauging;
-
-typedef struct gw_step gw_step; /* apps/laplace/steps.h */
+typedef struct gw_laplace_step gw_laplace_step; /* apps/laplace/steps.h */
 
 typedef struct gw_laplace_table {
     gw_pair_rates (*rates)(const gw_context *context, gw_precision precision);
@@ -138,9 +124,8 @@ typedef struct gw_laplace_table {
     gw_status (*sort)(gw_context *context, const gw_bins *bins, const gw_points *points,
                       uint32_t *order, uint32_t *starts, gw_buffer *workspace);
 
-    gw_status (*gauge)(gw_context *context, const gw_charge_gauging *gauging);
     gw_status (*sum_pairs)(gw_context *context, const gw_pairs *pairs);
-    gw_status (*run_step)(gw_context *context, const gw_step *step);
+    gw_status (*run_step)(gw_context *context, const gw_laplace_step *step);
 } gw_laplace_table;
 
 /* The CPU's kernel: one slice of the sums of targets `first` to `end` - 1. */

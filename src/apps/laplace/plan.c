@@ -1,11 +1,10 @@
 /* The public functions: checks, locking, empty sets and host arrays. */
 #include "apps/laplace/sum.h"
 #include "base/versioned.h"
-#include "device/cloud.h"
 #include "device/object.h"
 #include "device/staging.h"
 
-/* Squared distances must not overflow. Beyond the second, single precision gives way to double. */
+/* Squared distances must not overflow, so pairs in a larger diameter are summed in double. */
 static const double MOST_COORDINATE = 1e150, MOST_SINGLE_DIAMETER = 1e18;
 
 struct gw_laplace_plan {

@@ -2,7 +2,6 @@
  * until the grid alone costs more than the best choice so far. */
 #include "apps/laplace/planner.h"
 
-#include "apps/laplace/resolution.h"
 #include "window/accuracy.h"
 #include "window/smooth.h"
 
@@ -38,17 +37,17 @@ static gw_pair_rates rates_for(const gw_context *context, const gw_laplace_probl
 /* Every target meets `sources`, each with `extra` multiply-adds beyond the direct sum's. */
 static gw_laplace_choice choose_slices(const gw_context *context, const gw_laplace_problem *problem,
                                        const gw_pair_rates *rates, double sources, double extra) {
-    const double groups = ceil(count_of(problem, GW_TARGETS) / rates->group);
+    const double bundles = ceil(count_of(problem, GW_TARGETS) / rates->bundle);
     const double vectors = gw_laplace_vectors(problem);
     const double slice_bytes = count_of(problem, GW_TARGETS) * vectors * sizeof(double);
-    const double wanted = fmin((double)rates->tasks / groups, sources / LEAST_SLICE);
+    const double wanted = fmin((double)rates->tasks / bundles, sources / LEAST_SLICE);
     const double allowed = fmin(SLICES_SHARE * (double)context->limit / slice_bytes, MOST_SLICES);
     const double slices = fmax(1, floor(fmin(wanted, allowed)));
     const double terms = extra + (vectors > 1 ? GW_PAIR_VECTORS - 1 : 0);
     const double real = (double)gw_real_bytes(problem->pair_precision);
     return (gw_laplace_choice){
         .slices = (int)slices,
-        .cost = {groups * rates->group * sources * (rates->pair + terms * rates->term) / vectors,
+        .cost = {bundles * rates->bundle * sources * (rates->pair + terms * rates->term) / vectors,
                  count_of(problem, GW_SOURCES) * real * (3 + vectors) +
                      count_of(problem, GW_TARGETS) * 3 * real * !problem->same +
                      slices * slice_bytes}};
@@ -116,6 +115,7 @@ static gw_laplace_choice fit_grid(const gw_laplace_problem *problem,
         .bandwidth = resolution->bandwidth,
         .spacing = GW_PI / (resolution->bandwidth * resolution->oversampling),
         .job = {.dim = 3, .width = resolution->width, .items = 1, .group = 1, .occupancy = 1},
+        .fourier = {.dim = 3, .group = 1},
         .oversampling = resolution->shape};
     const double longest = fmax(fmax(problem->span[0], problem->span[1]), problem->span[2]);
     choice.cutoff = longest / fmax((double)most_cells * choice.spacing / 2 - GW_LAPLACE_BLEND, 1);
@@ -124,8 +124,9 @@ static gw_laplace_choice fit_grid(const gw_laplace_problem *problem,
     for (int axis = 0; axis < 3; axis++) {
         const double period = 2 * (fmax(problem->span[axis] / choice.cutoff, 1) + GW_LAPLACE_BLEND);
         const int64_t cells = gw_smooth_size((int64_t)ceil(period / choice.spacing - 1e-6), 5);
-        job->cells[axis] = cells;
-        choice.modes[axis] = 2 * (int64_t)((double)cells / (2 * resolution->oversampling)) + 1;
+        job->cells[axis] = choice.fourier.cells[axis] = cells;
+        choice.fourier.modes[axis] =
+            2 * (int64_t)((double)cells / (2 * resolution->oversampling)) + 1;
         const double covered =
             problem->extent[axis] / (choice.cutoff * choice.spacing) + job->width;
         job->occupancy *= fmin(1, covered / (double)cells);
@@ -140,14 +141,14 @@ static gw_precision grid_precision(const gw_laplace_problem *problem, int width)
     return serves ? problem->precision : GW_DOUBLE;
 }
 
-/* Columns are about as wide as a group of targets is long. */
+/* Columns are about as wide as a bundle of targets is long. */
 static bool choose_bins(const search *state, double neighbours, gw_laplace_choice *choice) {
-    const double group_sides = cbrt(neighbours / (4 * GW_PI / 3 * state->rates.group));
+    const double bundle_sides = cbrt(neighbours / (4 * GW_PI / 3 * state->rates.bundle));
     gw_bins *bins = &choice->bins;
     double count = 1;
     for (int axis = 0; axis < 3; axis++) {
         bins->reach[axis] =
-            axis ? (int)fmin(fmax(round(group_sides), 1), MOST_COLUMNS) : COLUMN_BINS;
+            axis ? (int)fmin(fmax(round(bundle_sides), 1), MOST_COLUMNS) : COLUMN_BINS;
         bins->low[axis] = state->problem->low[axis];
         bins->scale[axis] = bins->reach[axis] / choice->cutoff;
         bins->counts[axis] = (int)(state->problem->extent[axis] * bins->scale[axis]) + 1;
@@ -163,20 +164,10 @@ gw_job gw_laplace_job(const gw_laplace_problem *problem, const gw_laplace_choice
     return job;
 }
 
-gw_fourier_job gw_laplace_fourier_job(const gw_laplace_choice *choice) {
-    const int64_t *modes = choice->modes, *cells = choice->job.cells;
-    return (gw_fourier_job){choice->job.precision,
-                            3,
-                            {modes[0], modes[1], modes[2]},
-                            {cells[0], cells[1], cells[2]},
-                            .group = 1};
-}
-
 static gw_cost smooth_cost(const search *state, const gw_laplace_choice *choice) {
     const gw_laplace_problem *problem = state->problem;
     const gw_context *context = state->context;
-    const gw_fourier_job fourier = gw_laplace_fourier_job(choice);
-    gw_cost cost = gw_fourier_on(context)->cost(context, &fourier);
+    gw_cost cost = gw_fourier_on(context)->cost(context, &choice->fourier);
     cost.seconds *= 2;
     for (int set = GW_SOURCES; set <= GW_TARGETS; set++) {
         const gw_job job = gw_laplace_job(problem, choice, set);
@@ -188,7 +179,7 @@ static gw_cost smooth_cost(const search *state, const gw_laplace_choice *choice)
     }
 
     const double value = gw_value_bytes(&choice->job),
-                 mode_bytes = gw_volume(choice->modes) * value;
+                 mode_bytes = gw_volume(choice->fourier.modes) * value;
     const double points = count_of(problem, GW_SOURCES) + count_of(problem, GW_TARGETS);
     const double passes = problem->once ? 1 + 1 / (double)problem->batch : 1;
     return (gw_cost){passes * (cost.seconds + 3 * mode_bytes * state->rates.byte),
@@ -201,7 +192,7 @@ static double evaluate(const search *state, gw_laplace_choice *choice) {
     gw_job *job = &choice->job;
     const double sources = count_of(problem, GW_SOURCES);
     const double share = gw_census_within(state->census, choice->cutoff);
-    job->precision = grid_precision(problem, job->width);
+    job->precision = choice->fourier.precision = grid_precision(problem, job->width);
     job->chain = gw_longest_chain(job->precision, 1, problem->tolerance);
     if (!choose_bins(state, share * sources, choice) || job->cells[0] * job->cells[1] > INT32_MAX ||
         job->cells[2] > UINT16_MAX) {
@@ -209,9 +200,9 @@ static double evaluate(const search *state, gw_laplace_choice *choice) {
         return INFINITY;
     }
 
-    /* A group meets the sources in a ball that is larger by about its own radius. */
+    /* A bundle meets the sources in a ball that is larger by about its own radius. */
     const double met =
-        fmin(pow(cbrt(share * sources) + cbrt(1.5 * state->rates.group), 3), sources);
+        fmin(pow(cbrt(share * sources) + cbrt(1.5 * state->rates.bundle), 3), sources);
     const double extra = 0.7 * choice->bandwidth + 9;
     const gw_laplace_choice near =
         choose_slices(state->context, problem, &state->rates, met, extra);

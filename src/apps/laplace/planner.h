@@ -1,10 +1,47 @@
-/* The cost model: chooses between the methods, and the fast method's cutoff, grid and window. */
+/* Chooses between the methods, and the fast method's cutoff, grid and window. */
 #ifndef GW_APPS_LAPLACE_PLANNER_H
 #define GW_APPS_LAPLACE_PLANNER_H
 
-#include "apps/laplace/census.h"
+#include "apps/laplace/problem.h"
 #include "fourier/fourier.h"
 #include "gridding/gridding.h"
+
+/* ---- census.c: the distances between sources and targets ---- */
+
+enum {
+    GW_CENSUS_CLASSES = 160
+};
+
+typedef struct gw_census {
+    double diameter;
+    double within[GW_CENSUS_CLASSES + 1]; /* the share of pairs in each class and the closer ones */
+    double left_out;                      /* the share that all but coincide */
+} gw_census;
+
+/* Waits for the device. `scratch` is any buffer of the caller's. */
+gw_status gw_census_take(gw_context *context, const gw_laplace_problem *problem, gw_buffer *scratch,
+                         gw_census *census);
+
+/* The share of the pairs that are closer than `distance`. */
+double gw_census_within(const gw_census *census, double distance);
+
+/* ---- resolution.c: the bandwidths and the oversampling that a tolerance takes ---- */
+
+enum {
+    GW_LAPLACE_WIDTHS = 3 /* of the window, that are worth trying */
+};
+
+typedef struct gw_resolution {
+    double bandwidth;    /* of the split */
+    int width;           /* of the window */
+    double shape;        /* the oversampling that the window is shaped for */
+    double oversampling; /* of the split's band by the fine grid */
+} gw_resolution;
+
+/* `widening`, below GW_LAPLACE_WIDTHS, gives a wider window on a coarser grid. */
+gw_resolution gw_resolution_for(double tolerance, int widening);
+
+/* ---- planner.c: the cost model ---- */
 
 /* The periodic kernel is blended within this many cutoffs of its seams. */
 #define GW_LAPLACE_BLEND 1.25
@@ -18,14 +55,13 @@ typedef struct gw_laplace_choice {
     double bandwidth, cutoff;
     double spacing; /* of the fine grid, in cutoffs */
     gw_job job;     /* of the sources */
-    int64_t modes[3];
+    gw_fourier_job fourier;
     double oversampling; /* that the window is shaped for */
     gw_bins bins;
 } gw_laplace_choice;
 
-/* The fast method's gridding of one of the sets, and its FFT. */
+/* The fast method's gridding of one of the sets. */
 gw_job gw_laplace_job(const gw_laplace_problem *problem, const gw_laplace_choice *choice, int set);
-gw_fourier_job gw_laplace_fourier_job(const gw_laplace_choice *choice);
 
 /* The least tolerance that a method reaches. */
 double gw_laplace_reach(gw_precision precision, gw_laplace_method method);

@@ -3,6 +3,7 @@
 #define GW_APPS_LAPLACE_PROBLEM_H
 
 #include "apps/laplace/steps.h"
+#include "device/cloud.h"
 #include "gridwave/laplace.h"
 
 enum {
@@ -17,8 +18,7 @@ typedef struct gw_laplace_problem {
     int64_t batch;
     bool once; /* the time to set up counts */
 
-    /* Neither set is empty. Axis 0 is the longest of the box around both, and axis 2 the shortest.
-     */
+    /* Neither set is empty. The axes are in order of the extent of both sets, longest first. */
     gw_points sets[2];
     bool same; /* they are one set */
     gw_precision pair_precision;
@@ -34,28 +34,6 @@ static inline double gw_laplace_diameter(const gw_laplace_problem *problem) {
 /* The vectors of charges that go through the pairs together. */
 static inline int gw_laplace_vectors(const gw_laplace_problem *problem) {
     return (int)gw_min(problem->batch, GW_PAIR_VECTORS);
-}
-
-/* Copies `count` of the points to `to`, one axis after another, and describes them in *packed. Null
- * `picks` takes them in order. */
-static inline gw_status gw_pack_points(gw_context *context, const gw_points *points,
-                                       const uint32_t *picks, int64_t count, gw_precision precision,
-                                       void *to, gw_points *packed) {
-    *packed = (gw_points){count, precision, {NULL}, {1, 1, 1}};
-    for (int axis = 0; axis < 3; axis++) {
-        void *coordinates = (char *)to + (size_t)(axis * count) * gw_real_bytes(precision);
-        packed->axis[axis] = coordinates;
-        const gw_step step = {GW_STEP_GATHER,
-                              {count, 1, 1},
-                              .gather = {.from_precision = points->precision,
-                                         .to_precision = precision,
-                                         .from = points->axis[axis],
-                                         .stride = points->stride[axis],
-                                         .picks = picks,
-                                         .to = coordinates}};
-        GW_TRY(gw_laplace_on(context)->run_step(context, &step));
-    }
-    return GW_OK;
 }
 
 #endif

@@ -1,12 +1,10 @@
 /* A transform must be accurate up to the edge of its band. The smooth kernel has died away there,
  * so a narrower window on a coarser grid serves it. Both are prolate functions, whose transforms
- * are near exp(c (sqrt(1 - x^2) - 1)) within their bands and near exp(-c) outside. */
-#include "apps/laplace/resolution.h"
+ * are near exp(c (sqrt(1 - x^2) - 1)) within their bands and near exp(-c) outside.
+ * docs/laplace.md has the model. */
+#include "apps/laplace/planner.h"
 
 #include "window/accuracy.h"
-#include "window/window.h"
-
-#include <math.h>
 
 /* Added to log(1 / tolerance) to give each bandwidth, and allowed to the aliases, which are few.
  * They are fitted so that the error of one pair is within the tolerance at any distance. */

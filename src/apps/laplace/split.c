@@ -2,7 +2,7 @@
  * from 0, scaled to reach 1 at 1. Its Fourier transform is 4 pi psi0(k cutoff / c) / k^2, which
  * ends at k = c / cutoff. Ewald's Gaussian would need nearly twice the product of cutoff and
  * bandwidth. S(x) / x is a smooth function of x^2, so a short polynomial stands for it. */
-#include "apps/laplace/split.h"
+#include "apps/laplace/pairs.h"
 
 enum {
     NODES = GW_SPLIT_MAX_TERMS

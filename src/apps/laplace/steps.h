@@ -1,22 +1,11 @@
 /* The steps of the Laplace sum that treat each element of an array by itself. Memory sets their
- * pace, so both back ends run this code, once for each (x, y, z) below the step's counts. */
+ * pace, so the CPU and the GPU run this code, once for each (x, y, z) below the step's counts. */
 #ifndef GW_APPS_LAPLACE_STEPS_H
 #define GW_APPS_LAPLACE_STEPS_H
 
 #include "apps/laplace/pairs.h"
 
 #include <stdlib.h>
-
-/* Gathers reals into a packed array of any precision. Each z is a row. */
-typedef struct gw_gathering {
-    gw_precision from_precision, to_precision;
-    const void *from;
-    int64_t stride, row_stride;
-    const uint32_t *picks;         /* null for all, in order */
-    const gw_charge_gauge *gauges; /* whose scales multiply the rows; or null */
-    bool to_complex;
-    void *to;
-} gw_gathering;
 
 /* Adds up a target's slices and its smooth part, and returns it to the caller's order. */
 typedef struct gw_finishing {
@@ -25,8 +14,8 @@ typedef struct gw_finishing {
     gw_precision smooth_precision, precision;
     const void *smooth; /* complex, or null */
     double smooth_scale;
-    const gw_charge_gauge *gauge; /* whose scale the charges were multiplied by; or null */
-    const uint32_t *order;        /* or null */
+    const gw_unit_gauge *gauge; /* whose scale the charges were multiplied by; or null */
+    const uint32_t *order;      /* or null */
     void *potentials;
 } gw_finishing;
 
@@ -50,42 +39,22 @@ typedef struct gw_filtering {
     double scale;
 } gw_filtering;
 
-typedef enum gw_step_kind {
-    GW_STEP_GATHER,
+typedef enum gw_laplace_step_kind {
     GW_STEP_FINISH,
     GW_STEP_TABULATE,
     GW_STEP_EXTRACT, /* the multipliers from the modes of the tabulated kernel */
     GW_STEP_FILTER   /* multiplies the modes by them */
-} gw_step_kind;
+} gw_laplace_step_kind;
 
-struct gw_step {
-    gw_step_kind kind;
+struct gw_laplace_step {
+    gw_laplace_step_kind kind;
     int64_t counts[3]; /* the product of the first two fits 32 bits, and the last 16 */
     union {
-        gw_gathering gather;
         gw_finishing finish;
         gw_tabulating tabulate;
         gw_filtering filter;
     };
 };
-
-GW_INLINE void gw_store_as_complex(gw_precision precision, void *array, int64_t index,
-                                   double value) {
-    gw_store_real(precision, array, 2 * index, value);
-    gw_store_real(precision, array, 2 * index + 1, 0);
-}
-
-GW_INLINE void gw_gather_element(const gw_gathering *work, int64_t length, int64_t x, int64_t row) {
-    const int64_t pick = work->picks ? work->picks[x] : x;
-    double value = gw_load_real(work->from_precision, work->from,
-                                row * work->row_stride + pick * work->stride);
-    if (work->gauges)
-        value *= work->gauges[row].scale;
-    if (work->to_complex)
-        gw_store_as_complex(work->to_precision, work->to, row * length + x, value);
-    else
-        gw_store_real(work->to_precision, work->to, row * length + x, value);
-}
 
 GW_INLINE void gw_finish_element(const gw_finishing *work, int64_t length, int64_t x) {
     double sum = 0, carry = 0;
@@ -129,10 +98,12 @@ GW_INLINE void gw_tabulate_element(const gw_tabulating *work, int64_t x, int64_t
             for (int i = 0; i < a.count; i++)
                 sum += a.weights[i] * b.weights[j] * c.weights[k] *
                        gw_smooth_kernel(&work->split, a.squares[i] + b.squares[j] + c.squares[k]);
-    for (int mirror = 0; mirror < 8; mirror++)
-        gw_store_as_complex(
-            work->precision, work->grid.data,
-            a.offsets[mirror % 2] + b.offsets[mirror / 2 % 2] + c.offsets[mirror / 4], sum);
+    for (int mirror = 0; mirror < 8; mirror++) {
+        const int64_t cell =
+            a.offsets[mirror % 2] + b.offsets[mirror / 2 % 2] + c.offsets[mirror / 4];
+        gw_store_real(work->precision, work->grid.data, 2 * cell, sum);
+        gw_store_real(work->precision, work->grid.data, 2 * cell + 1, 0);
+    }
 }
 
 GW_INLINE int64_t gw_centered_index(const int half[3], int64_t x, int64_t y, int64_t z) {
@@ -170,11 +141,9 @@ GW_INLINE void gw_filter_element(const gw_filtering *work, int64_t x, int64_t y,
 }
 
 /* `kind` is the step's own, given apart so that it can be a constant. */
-GW_INLINE void gw_step_element(gw_step_kind kind, const gw_step *step, int64_t x, int64_t y,
-                               int64_t z) {
-    if (kind == GW_STEP_GATHER)
-        gw_gather_element(&step->gather, step->counts[0], x, z);
-    else if (kind == GW_STEP_FINISH)
+GW_INLINE void gw_laplace_step_element(gw_laplace_step_kind kind, const gw_laplace_step *step,
+                                       int64_t x, int64_t y, int64_t z) {
+    if (kind == GW_STEP_FINISH)
         gw_finish_element(&step->finish, step->counts[0], x);
     else if (kind == GW_STEP_TABULATE)
         gw_tabulate_element(&step->tabulate, x, y, z);

@@ -3,8 +3,6 @@
  * near kernel may hold far more or less than any potential, so it scales the charges to about 1. */
 #include "apps/laplace/sum.h"
 
-#include "apps/laplace/split.h"
-
 /* The share of the device that a grid may take to save time, beside some bytes for each point. */
 static const double GRID_SHARE = 0.25, BYTES_PER_POINT = 256;
 
@@ -23,11 +21,11 @@ static gw_status prepare_set(gw_context *context, gw_laplace_sum *sum,
     if (is_fast(sum))
         GW_TRY(gw_laplace_on(context)->sort(context, &sum->choice.bins, points, order->data,
                                             sum->starts.data, &sum->workspace));
-    return gw_pack_points(context, points, order->data, points->count, problem->pair_precision,
-                          coordinates->data, packed);
+    *packed = (gw_points){.count = points->count, .precision = problem->pair_precision};
+    return gw_pack_points(context, 3, *points, order->data, coordinates->data, packed);
 }
 
-/* The sources go last, so that the starts are theirs. */
+/* Each sort overwrites `starts`, and the near sum needs the sources', so they go last. */
 static gw_status prepare_sets(gw_context *context, gw_laplace_sum *sum,
                               const gw_laplace_problem *problem) {
     const size_t entries = is_fast(sum) ? (size_t)gw_bin_count(&sum->choice.bins) + 1 : 0;
@@ -61,7 +59,7 @@ static gw_status prepare_as(gw_context *context, gw_laplace_sum *sum,
                              charges * gw_real_bytes(problem->pair_precision)));
     GW_TRY(gw_buffer_reserve(context, &sum->sums, sums * sizeof(double)));
     pairs->sums = sum->sums.data;
-    const size_t gauge_bytes = is_fast(sum) ? (size_t)pairs->vectors * sizeof(gw_charge_gauge) : 0;
+    const size_t gauge_bytes = is_fast(sum) ? (size_t)pairs->vectors * sizeof(gw_unit_gauge) : 0;
     GW_TRY(gw_buffer_reserve(context, &sum->gauges, gauge_bytes));
     if (!is_fast(sum))
         return GW_OK;
@@ -103,23 +101,18 @@ gw_status gw_laplace_sum_prepare(gw_context *context, gw_laplace_sum *sum,
     }
 }
 
+/* Brings the charges to the order, the precision and the scale that the pairs need. */
 static gw_status gather_charges(gw_context *context, const gw_laplace_sum *sum, gw_pairs *pairs) {
-    const gw_charge_gauging gauging = {sum->precision, pairs->sources.count, pairs->vectors,
-                                       pairs->charges, sum->gauges.data};
-    if (is_fast(sum))
-        GW_TRY(gw_laplace_on(context)->gauge(context, &gauging));
-    const gw_step step = {GW_STEP_GATHER,
-                          {pairs->sources.count, 1, pairs->vectors},
-                          .gather = {.from_precision = sum->precision,
-                                     .to_precision = pairs->sources.precision,
-                                     .from = pairs->charges,
-                                     .stride = 1,
-                                     .row_stride = pairs->sources.count,
-                                     .picks = sum->orders[GW_SOURCES].data,
-                                     .gauges = is_fast(sum) ? gauging.gauges : NULL,
-                                     .to = sum->charges.data}};
+    gw_real_map gather =
+        gw_real_copy(sum->precision, pairs->sources.count, pairs->charges, sum->charges.data);
+    gather.output_precision = pairs->sources.precision;
+    gather.rows = pairs->vectors;
+    gather.picks = sum->orders[GW_SOURCES].data;
+    gather.gauges = sum->gauges.data;
+    if (gather.gauges)
+        GW_TRY(context->backend->gauge_reals(context, &gather));
     pairs->charges = sum->charges.data;
-    return gw_laplace_on(context)->run_step(context, &step);
+    return context->backend->map_reals(context, &gather);
 }
 
 gw_status gw_laplace_sum_run(gw_context *context, gw_laplace_sum *sum, int vectors,
@@ -135,7 +128,7 @@ gw_status gw_laplace_sum_run(gw_context *context, gw_laplace_sum *sum, int vecto
     const int target_set = sum->coordinates[GW_TARGETS].data ? GW_TARGETS : GW_SOURCES;
     for (int vector = 0; vector < vectors; vector++) {
         const size_t first = (size_t)(vector * targets);
-        gw_step step = {
+        gw_laplace_step step = {
             GW_STEP_FINISH,
             {targets, 1, 1},
             .finish = {.sums = pairs.sums + first * pairs.slices,
@@ -144,7 +137,7 @@ gw_status gw_laplace_sum_run(gw_context *context, gw_laplace_sum *sum, int vecto
                        .order = sum->orders[target_set].data,
                        .potentials = (char *)potentials + first * gw_real_bytes(sum->precision)}};
         if (is_fast(sum)) {
-            step.finish.gauge = (const gw_charge_gauge *)sum->gauges.data + vector;
+            step.finish.gauge = (const gw_unit_gauge *)sum->gauges.data + vector;
             GW_TRY(gw_smooth_sum(context, &sum->smooth, &pairs, vector, &step.finish));
         }
         GW_TRY(gw_laplace_on(context)->run_step(context, &step));
@@ -153,19 +146,13 @@ gw_status gw_laplace_sum_run(gw_context *context, gw_laplace_sum *sum, int vecto
 }
 
 void gw_laplace_sum_release(gw_context *context, gw_laplace_sum *sum) {
-    gw_buffer *const buffers[] = {&sum->coordinates[0],
-                                  &sum->coordinates[1],
-                                  &sum->orders[0],
-                                  &sum->orders[1],
-                                  &sum->starts,
-                                  &sum->gauges,
-                                  &sum->charges,
-                                  &sum->sums,
-                                  &sum->sample,
-                                  &sum->workspace,
-                                  NULL};
-    for (gw_buffer *const *buffer = buffers; *buffer; buffer++)
-        gw_buffer_release(context, *buffer);
+    gw_buffer *const buffers[] = {
+        &sum->coordinates[0], &sum->coordinates[1], &sum->orders[0], &sum->orders[1],
+        &sum->starts,         &sum->gauges,         &sum->charges,   &sum->sums,
+        &sum->sample,         &sum->workspace,
+    };
+    for (size_t i = 0; i < sizeof buffers / sizeof(gw_buffer *); i++)
+        gw_buffer_release(context, buffers[i]);
     gw_smooth_release(context, &sum->smooth);
     sum->choice = (gw_laplace_choice){0};
 }

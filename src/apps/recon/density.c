@@ -1,7 +1,6 @@
 /* Density compensation after Pipe and Menon (Magn. Reson. Med. 41, 1999): w <- w / (C w), where C
  * spreads onto a grid and interpolates back. The window has unit integral, so at the fixed point
  * every cell near the points holds unit weight, and a point's weight is its volume in cells. */
-#include "apps/recon/vectors.h"
 #include "device/object.h"
 #include "device/staging.h"
 #include "gridwave/recon.h"
@@ -55,34 +54,27 @@ static gw_status read_problem(gw_precision precision, int dim, const int64_t *mo
     return gw_problem_read(1, precision, dim, cells, &options, problem);
 }
 
-/* Sets reals `stride` apart from the real parts of complex values. */
-static gw_status map_reals(const estimate *work, gw_real_function function, double scale,
-                           const gw_buffer *input, void *output, int64_t stride) {
-    const gw_real_map map = {work->problem.precision,
-                             function,
-                             work->cloud.points.count,
-                             scale,
-                             input->data,
-                             2,
-                             output,
-                             stride};
-    return gw_recon_on(work->base.context)->map_reals(work->base.context, &map);
-}
-
 static gw_status iterate(void *state, int64_t first, int64_t count, void *const results[]) {
     (void)first;
     const estimate *work = state;
     gw_context *context = work->base.context;
-    void *weights = work->weights.data, *grid = work->grid.data;
-    GW_TRY(gw_clear(context, weights, work->weights.bytes));
-    GW_TRY(map_reals(work, GW_REAL_ONE, 1, &work->smoothed, weights, 2));
+    void *weights = work->weights.data, *smoothed = work->smoothed.data, *grid = work->grid.data;
+    gw_real_map map =
+        gw_real_copy(work->problem.precision, work->cloud.points.count, smoothed, weights);
+    map.input_stride = 2;
+    map.to_complex = true;
+    map.function = GW_REAL_ONE;
+    GW_TRY(context->backend->map_reals(context, &map));
+    map.function = GW_REAL_QUOTIENT;
     for (int iteration = 0; iteration < work->iterations; iteration++) {
         GW_TRY(gw_transform_run(context, work->transform, false, count, weights, grid));
-        GW_TRY(gw_transform_run(context, work->transform, true, count, grid, work->smoothed.data));
-        GW_TRY(map_reals(work, GW_REAL_QUOTIENT, 1, &work->smoothed, weights, 2));
+        GW_TRY(gw_transform_run(context, work->transform, true, count, grid, smoothed));
+        GW_TRY(context->backend->map_reals(context, &map));
     }
-    const double share = 1 / (double)work->problem.mode_count;
-    return map_reals(work, GW_REAL_SAME, share, &work->weights, results[0], 1);
+    map = gw_real_copy(work->problem.precision, map.length, weights, results[0]);
+    map.input_stride = 2;
+    map.scale = 1 / (double)work->problem.mode_count;
+    return context->backend->map_reals(context, &map);
 }
 
 static gw_status compute(estimate *work, const gw_points *points, void *weights) {
@@ -127,8 +119,7 @@ gw_status gw_density_weights(gw_precision precision, int dim, const gw_points *p
                              const int64_t *modes, int iterations, void *weights,
                              const gw_options *options) {
     static const gw_kind kind = {sizeof(estimate), .release = release};
-    if (iterations < 0)
-        return GW_FAIL(GW_ERROR_ARGUMENT, "iterations is %d; it must be positive", iterations);
+    GW_TRY(gw_require(iterations >= 0, "iterations", iterations, "positive"));
     estimate draft = {.base.kind = &kind,
                       .iterations = iterations ? iterations : DEFAULT_ITERATIONS};
     GW_TRY(read_problem(precision, dim, modes, options, &draft.problem));

@@ -1,4 +1,4 @@
-/* The arithmetic of conjugate gradients on (N + lambda) x = b, which both back ends run.
+/* The arithmetic of conjugate gradients on (N + lambda) x = b, which the CPU and the GPU both run.
  *
  * It comes in passes over the vectors, each ending in a sum. The scalars stay on the device, and
  * passes do nothing once the descent has ended, so the host may queue several iterations before it
@@ -10,9 +10,7 @@
 #define GW_APPS_RECON_DESCENT_H
 
 #include "apps/recon/drift.h"
-#include "base/unit_scale.h"
-
-#include <math.h>
+#include "device/gauge.h"
 
 enum {
     GW_DESCENT_PARTS = 512, /* most partial sums in a pass */
@@ -25,8 +23,7 @@ enum {
 #define GW_DESCENT_SWING 4.0
 
 typedef enum gw_descent_pass {
-    GW_PASS_GAUGE,   /* the largest magnitude in b, with b in r */
-    GW_PASS_MEASURE, /* scales r; |b|^2 */
+    GW_PASS_MEASURE, /* scales b, which is in r; |b|^2 */
     GW_PASS_WARM,    /* |x|^2; only needed if x is not 0 */
     GW_PASS_START,   /* r -= q + lambda x, with q = N x; p = r; |r|^2 */
     GW_PASS_CURVE,   /* q += lambda p, with q = N p; p . q */
@@ -34,10 +31,10 @@ typedef enum gw_descent_pass {
     GW_PASS_TURN     /* x += step p; p = r + turn p */
 } gw_descent_pass;
 
-/* Of several processes' endings, the last in this order holds. */
+/* Why a descent ends. Where processes differ, the last in this order holds. */
 typedef enum gw_ending {
     GW_RUNNING,
-    GW_EXHAUSTED, /* its iterations */
+    GW_EXHAUSTED, /* it has used all its iterations */
     GW_STALLED,
     GW_CONVERGED,
     GW_DRIFTED, /* so it must start again in the direct form */
@@ -47,7 +44,7 @@ typedef enum gw_ending {
 } gw_ending;
 
 typedef struct gw_descent_state {
-    double scale;           /* of r, p and q */
+    gw_unit_gauge gauge;    /* of b; its scale is that of r, p and q */
     double target, square;  /* |b|^2 and |r|^2 */
     double residual, least; /* |r| / |b|, and the least so far */
     double step, longest;   /* likewise; a step of 0 leaves the vectors alone */
@@ -82,16 +79,9 @@ typedef struct gw_descent_factors {
 } gw_descent_factors;
 
 GW_INLINE gw_descent_factors gw_descent_factors_of(const gw_descent_state *state) {
-    const gw_descent_factors factors = {state->scale, state->step, state->turn,
-                                        state->step == 0 ? 0 : state->step / state->scale};
+    const gw_descent_factors factors = {state->gauge.scale, state->step, state->turn,
+                                        state->step == 0 ? 0 : state->step / state->gauge.scale};
     return factors;
-}
-
-/* A maximum is exact, so processes on different devices agree on the scale. */
-GW_INLINE double gw_descent_join(gw_descent_pass pass, double total, double term) {
-    if (pass == GW_PASS_GAUGE)
-        return term > total ? term : total;
-    return total + term;
 }
 
 GW_INLINE bool gw_descent_skips(const gw_descent_state *state, gw_descent_pass pass) {
@@ -114,8 +104,6 @@ GW_INLINE double gw_descent_at(const gw_descent *descent, gw_precision precision
     const double lambda = descent->regularization;
     double value;
     switch (pass) {
-    case GW_PASS_GAUGE:
-        return fabs(gw_load_real(precision, r, index));
     case GW_PASS_MEASURE:
         value = gw_descent_update(precision, r, index, factors.scale, 0);
         return value * value;
@@ -178,9 +166,7 @@ GW_INLINE void gw_descent_judge(const gw_descent *descent, gw_descent_state *sta
 
 GW_INLINE void gw_descent_conclude(const gw_descent *descent, gw_descent_pass pass, double sum) {
     gw_descent_state *state = &descent->memory->state;
-    if (pass == GW_PASS_GAUGE) {
-        state->scale = gw_unit_scale(sum);
-    } else if (pass == GW_PASS_MEASURE) {
+    if (pass == GW_PASS_MEASURE) {
         state->target = sum;
         state->least = INFINITY;
     } else if (pass == GW_PASS_WARM) {

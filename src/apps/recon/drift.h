@@ -34,9 +34,7 @@ GW_INLINE void gw_drift_start(gw_drift *drift, double square) {
     drift->pp = square;
 }
 
-/* Follows one iteration, which left a residual of this `square`. `noise` is not relative to |b|
- * here.
- */
+/* Follows one iteration, which left a residual of this `square`. `noise` is absolute here. */
 GW_INLINE void gw_drift_advance(gw_drift *drift, double lambda, double step, double turn,
                                 double square, double noise) {
     drift->null_x += step * drift->null_p;

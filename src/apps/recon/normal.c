@@ -18,7 +18,8 @@ double gw_normal_seconds(const gw_operator *op, gw_form form) {
     return is_empty(op) ? 0 : (double)gw_views_per_image(op) * view_seconds(op, form);
 }
 
-/* It must leave room for the solver, and for an image each way from the host. */
+/* The kernel and its grids must leave room for the solver, and for an image each way from the host.
+ */
 static bool toeplitz_fits(const gw_operator *op) {
     const gw_context *context = op->base.context;
     const double held = (double)(context->bytes - op->solver.bytes - op->base.staging.bytes);
@@ -44,6 +45,8 @@ gw_status gw_normal_prepare(gw_operator *op, double uses, gw_form *form) {
     if (*form == GW_FORM_DIRECT || op->kernel.data || is_empty(op))
         return GW_OK;
     const gw_status status = gw_toeplitz_prepare(op);
+    if (status < GW_OK)
+        gw_toeplitz_release(op);
     /* Others may hold the memory that the limit allows. */
     if (status == GW_ERROR_MEMORY && asked == GW_FORM_AUTO) {
         *form = GW_FORM_DIRECT;

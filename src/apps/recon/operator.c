@@ -50,9 +50,8 @@ gw_status gw_operator_describe(gw_operator *op, gw_plan_info *info) {
 static gw_status set_maps(gw_operator *op, const void *maps, gw_ownership ownership) {
     if (op->coils == 0)
         return GW_FAIL(GW_ERROR_ARGUMENT, "the operator was made with 0 coils, so takes no maps");
-    if (ownership != GW_COPY && ownership != GW_BORROW)
-        return GW_FAIL(GW_ERROR_ARGUMENT, "ownership is %d; it must be GW_COPY or GW_BORROW",
-                       (int)ownership);
+    GW_TRY(gw_require(ownership == GW_COPY || ownership == GW_BORROW, "ownership", (int)ownership,
+                      "GW_COPY or GW_BORROW"));
     gw_context *context = op->base.context;
     bool resident;
     GW_TRY(gw_check_array(context, op->problem.precision, false, (double)op->coils,

@@ -42,16 +42,11 @@ static inline size_t gw_image_bytes(const gw_operator *op) {
     return (size_t)op->problem.mode_count * gw_complex_bytes(op->problem.precision);
 }
 
-/* Of one coil's samples. */
-static inline size_t gw_run_bytes(const gw_operator *op) {
-    return (size_t)op->points.count * gw_complex_bytes(op->problem.precision);
-}
-
 static inline int64_t gw_views_per_image(const gw_operator *op) {
     return gw_max(op->coils, 1);
 }
 
-/* Fails unless it has its points and its maps. */
+/* Fails unless the operator has its points and its maps. */
 static inline gw_status gw_operator_check_ready(const gw_operator *op) {
     GW_TRY(gw_check_ready(&op->base, "operator"));
     if (op->coils > 0 && !op->has_maps)
@@ -72,15 +67,14 @@ typedef enum gw_weighting {
     GW_BY_WEIGHTS
 } gw_weighting;
 
-/* Weighs `count` runs of samples on the device, which may be done in place. It must have weights.
- */
+/* Weighs `count` coils' samples on the device, in place or not. The operator must have weights. */
 gw_status gw_weigh_samples(gw_operator *op, gw_weighting by, int64_t count, const void *input,
                            void *output);
 
 /* Puts the views of an image under `count` maps from `first` on into the operator's `views`. */
 gw_status gw_make_views(gw_operator *op, const void *image, int64_t first, int64_t count);
 
-/* The adjoint. It adds to the image unless `first` is 0. */
+/* The adjoint of gw_make_views. It adds to the image unless `first` is 0. */
 gw_status gw_combine_views(gw_operator *op, int64_t first, int64_t count, void *image);
 
 /* E^H applied to weighted samples, wherever the arrays are. */
@@ -95,8 +89,8 @@ gw_cost gw_toeplitz_estimate(const gw_operator *op);
 /* How many transforms of type 1 the kernel takes. */
 int gw_toeplitz_blocks(const gw_operator *op);
 
-/* Makes the grids and the kernel, overwriting the views and samples. After a failure it has none.
- */
+/* Makes the grids and the kernel, overwriting the views and samples. After a failure they are fit
+ * only to be released. */
 gw_status gw_toeplitz_prepare(gw_operator *op);
 
 /* For at most a group of the grids. The output may be the input. */

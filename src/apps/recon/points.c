@@ -5,7 +5,7 @@
  * time in the FFT, which gains nothing from a group. */
 static const double GROUP_BYTES = 2e9;
 
-/* All that is made again when it is next needed. */
+/* Frees what is made again when it is next needed. */
 static void release_caches(gw_operator *op) {
     gw_toeplitz_release(op);
     gw_buffer_release(op->base.context, &op->solver);
@@ -21,7 +21,7 @@ void gw_operator_drop_points(void *object) {
     gw_buffer_release(op->base.context, &op->samples);
 }
 
-/* What replaces the operator's, once it has proved sound. */
+/* New points and weights, which replace the operator's once they have proved sound. */
 typedef struct arrival {
     gw_cloud cloud; /* whose staging holds the coordinates */
     gw_buffer roots;
@@ -37,20 +37,7 @@ static gw_status copy_points(gw_operator *op, const gw_points *given, arrival *f
         return GW_OK;
     const size_t axis_bytes = (size_t)points->count * gw_real_bytes(points->precision);
     GW_TRY(gw_buffer_reserve(context, &fresh->cloud.staging, (size_t)dim * axis_bytes));
-    for (int axis = 0; axis < dim; axis++) {
-        const gw_real_map copy = {.precision = points->precision,
-                                  .function = GW_REAL_SAME,
-                                  .length = points->count,
-                                  .scale = 1,
-                                  .input = points->axis[axis],
-                                  .input_stride = points->stride[axis],
-                                  .output = (char *)fresh->cloud.staging.data + axis * axis_bytes,
-                                  .output_stride = 1};
-        GW_TRY(gw_recon_on(context)->map_reals(context, &copy));
-        points->axis[axis] = copy.output;
-        points->stride[axis] = 1;
-    }
-    return GW_OK;
+    return gw_pack_points(context, dim, *points, NULL, fresh->cloud.staging.data, points);
 }
 
 /* The root of a negative weight is not finite, so one survey finds every bad one. */
@@ -66,9 +53,10 @@ static gw_status take_roots(gw_operator *op, const void *weights, arrival *fresh
     void *roots = fresh->roots.data;
     if (!resident)
         GW_TRY(gw_copy(context, roots, weights, fresh->roots.bytes));
-    const gw_real_map root = {
-        op->problem.precision, GW_REAL_ROOT, count, 1, resident ? weights : roots, 1, roots, 1};
-    GW_TRY(gw_recon_on(context)->map_reals(context, &root));
+    gw_real_map root =
+        gw_real_copy(op->problem.precision, count, resident ? weights : roots, roots);
+    root.function = GW_REAL_ROOT;
+    GW_TRY(context->backend->map_reals(context, &root));
 
     gw_survey survey;
     GW_TRY(context->backend->survey(
@@ -97,17 +85,17 @@ static int64_t largest_group(const gw_operator *op, int64_t points) {
 
 static gw_status plan_for_group(gw_operator *op, const gw_cloud *cloud, int64_t most) {
     gw_context *context = op->base.context;
-    const size_t run_bytes = (size_t)cloud->points.count * gw_complex_bytes(op->problem.precision);
+    const size_t coil_bytes = (size_t)cloud->points.count * gw_complex_bytes(op->problem.precision);
     const gw_budget budget =
         gw_budget_beside(context, cloud->staging.bytes + op->own_maps.bytes, 0);
     op->problem.options.batch = gw_even_group(op->batch, most);
     GW_TRY(gw_transform_set_points(context, &op->problem, cloud, NULL, budget, &op->transform));
     op->group = gw_transform_sizes(op->transform).group;
     GW_TRY(gw_buffer_reserve(context, &op->views, (size_t)op->group * gw_image_bytes(op)));
-    return gw_buffer_reserve(context, &op->samples, (size_t)op->group * run_bytes);
+    return gw_buffer_reserve(context, &op->samples, (size_t)op->group * coil_bytes);
 }
 
-/* For the solver, and for maps that are yet to come. */
+/* Whether memory is left for the solver, and for maps that are yet to come. */
 static bool leaves_room(const gw_operator *op) {
     const double images = GW_SOLVER_IMAGES + (op->has_maps ? 0 : (double)op->coils);
     return (double)(op->base.context->limit - op->base.context->bytes) >=

@@ -13,8 +13,8 @@
 
 static const double DEFAULT_TOLERANCE = 1e-4;
 
-/* A look leaves a GPU idle for some tens of microseconds. Iterations queued past the end are
- * wasted, and take this long at most. */
+/* A look at the scalars leaves a GPU idle for some tens of microseconds. Iterations queued past the
+ * end are wasted, and take this long at most. */
 static const double SECONDS_BETWEEN_LOOKS = 4e-4;
 
 static const char ADVICE[] = "On a noisy or undersampled scan, late iterations only amplify noise: "
@@ -38,16 +38,11 @@ typedef struct solver {
 
 static gw_status read_options(const gw_solver_options *given, gw_solver_options *options) {
     GW_TRY(gw_versioned_read(options, sizeof *options, given, "options"));
-    if (!(options->tolerance >= 0 && options->tolerance < 1))
-        return GW_FAIL(GW_ERROR_ARGUMENT, "tolerance is %.15g; it must be between 0 and 1",
-                       options->tolerance);
-    if (options->iterations < 0)
-        return GW_FAIL(GW_ERROR_ARGUMENT, "iterations is %d; it must be positive",
-                       options->iterations);
-    if (!(options->regularization >= 0 && isfinite(options->regularization)))
-        return GW_FAIL(GW_ERROR_ARGUMENT,
-                       "regularization is %.15g; it must be finite and 0 or more",
-                       options->regularization);
+    GW_TRY(gw_require(options->tolerance >= 0 && options->tolerance < 1, "tolerance",
+                      options->tolerance, "between 0 and 1"));
+    GW_TRY(gw_require(options->iterations >= 0, "iterations", options->iterations, "positive"));
+    GW_TRY(gw_require(options->regularization >= 0 && isfinite(options->regularization),
+                      "regularization", options->regularization, "finite and 0 or more"));
     if (options->iterations == 0 && options->tolerance == 0)
         options->tolerance = DEFAULT_TOLERANCE;
     if (options->iterations == 0)
@@ -185,14 +180,19 @@ static gw_status load_start(solver *self) {
 
 static gw_status start(solver *self) {
     gw_descent_state *state = &self->state;
-    GW_TRY(
-        run_passes(self, GW_PASS_GAUGE, self->options.warm_start ? GW_PASS_WARM : GW_PASS_MEASURE));
+    gw_context *context = self->op->base.context;
+    const gw_descent *descent = &self->descent;
+    /* A maximum is exact, so processes on different devices agree on the scale. */
+    gw_real_map b = gw_real_copy(descent->precision, descent->length, descent->residual, NULL);
+    b.gauges = &descent->memory->state.gauge;
+    GW_TRY(context->backend->gauge_reals(context, &b));
+    GW_TRY(run_passes(self, GW_PASS_MEASURE,
+                      self->options.warm_start ? GW_PASS_WARM : GW_PASS_MEASURE));
     GW_TRY(run_passes(self, GW_PASS_START, GW_PASS_START));
     GW_TRY(look(self));
     if (!isfinite(state->target))
         return GW_FAIL(GW_ERROR_ARGUMENT,
-                       "the samples%s hold a value that is not finite, or is "
-                       "too large",
+                       "the samples%s hold a value that is not finite, or is too large",
                        self->op->coils > 0 ? " or the maps" : "");
     if (!isfinite(state->square))
         return GW_FAIL(GW_ERROR_ARGUMENT,
@@ -201,7 +201,7 @@ static gw_status start(solver *self) {
         return GW_OK;
     /* With b = 0 the solution is 0, wherever the descent would start. */
     *state = (gw_descent_state){.ending = GW_CONVERGED};
-    return gw_clear(self->op->base.context, self->descent.solution, gw_image_bytes(self->op));
+    return gw_clear(context, descent->solution, gw_image_bytes(self->op));
 }
 
 static int iterations_between_looks(const solver *self) {

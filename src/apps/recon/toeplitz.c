@@ -5,14 +5,13 @@
  *
  * The lags fill 2^dim blocks of the image's size, and each block is the transform's own type 1 of
  * the weights times a phase. So the kernel needs no second sort, and no grid beyond the two at
- * hand. As t[-m] = conj(t[m]), the kernel is twice the real part of what half of the blocks give.
- */
+ * hand. As t[-m] = conj(t[m]), the kernel is twice the real part of what half the blocks give. */
 #include "apps/recon/operator.h"
 
 #include "fourier/modes.h"
 #include "window/smooth.h"
 
-/* In time: two, and a pass over the grids for the multiplication. */
+/* A product's time, in FFTs: two of them, and a pass over the grids for the multiplication. */
 static const double FFTS_PER_PRODUCT = 2.3;
 
 /* Grids of twice the modes. */
@@ -70,9 +69,9 @@ static gw_status halve_middle(gw_operator *op, char *lags) {
     const int64_t planes = job->modes[job->dim - 1], length = op->problem.mode_count / planes;
     const int64_t plane = gw_mode_index(-(planes / 2), planes, op->problem.options.mode_order);
     char *middle = lags + (size_t)(plane * length) * gw_complex_bytes(op->problem.precision);
-    const gw_real_map half = {
-        op->problem.precision, GW_REAL_SAME, 2 * length, 0.5, middle, 1, middle, 1};
-    return gw_recon_on(op->base.context)->map_reals(op->base.context, &half);
+    gw_real_map half = gw_real_copy(op->problem.precision, 2 * length, middle, middle);
+    half.scale = 0.5;
+    return op->base.context->backend->map_reals(op->base.context, &half);
 }
 
 static gw_status add_block(gw_operator *op, int block, int64_t place) {
@@ -92,8 +91,9 @@ static gw_status add_block(gw_operator *op, int block, int64_t place) {
 
 static gw_status add_blocks(gw_operator *op, int first, int count) {
     char *strengths = op->samples.data, *lags = op->views.data;
+    const size_t coil_bytes = (size_t)op->points.count * gw_complex_bytes(op->problem.precision);
     for (int i = 0; i < count; i++)
-        GW_TRY(make_strengths(op, first + i, strengths + i * gw_run_bytes(op)));
+        GW_TRY(make_strengths(op, first + i, strengths + i * coil_bytes));
     GW_TRY(gw_transform_run(op->base.context, op->transform, true, count, strengths, lags));
     for (int i = 0; i < count; i++)
         GW_TRY(halve_middle(op, lags + i * gw_image_bytes(op)));
@@ -103,7 +103,7 @@ static gw_status add_blocks(gw_operator *op, int first, int count) {
     return GW_OK;
 }
 
-static gw_status prepare(gw_operator *op) {
+gw_status gw_toeplitz_prepare(gw_operator *op) {
     const gw_fourier_job job = job_for(op);
     const size_t bytes = (size_t)gw_product(job.cells) * gw_real_bytes(op->problem.precision);
     GW_TRY(gw_buffer_reserve(op->base.context, &op->kernel, bytes));
@@ -113,13 +113,6 @@ static gw_status prepare(gw_operator *op) {
     for (int first = 0; first < blocks; first += group)
         GW_TRY(add_blocks(op, first, (int)gw_min(group, blocks - first)));
     return GW_OK;
-}
-
-gw_status gw_toeplitz_prepare(gw_operator *op) {
-    const gw_status status = prepare(op);
-    if (status < GW_OK)
-        gw_toeplitz_release(op);
-    return status;
 }
 
 gw_status gw_toeplitz_apply(gw_operator *op, int64_t count, const void *input, void *output) {

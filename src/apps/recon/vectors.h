@@ -1,41 +1,9 @@
-/* The vector operations that a device provides for reconstruction, on the terms of device/device.h.
- */
+/* The vector operations that a device provides for reconstruction, on device/device.h's terms. */
 #ifndef GW_APPS_RECON_VECTORS_H
 #define GW_APPS_RECON_VECTORS_H
 
 #include "apps/recon/descent.h"
 #include "device/device.h"
-
-typedef enum gw_real_function {
-    GW_REAL_ONE,     /* 1; the input is not read */
-    GW_REAL_SAME,    /* input */
-    GW_REAL_ROOT,    /* sqrt(input) */
-    GW_REAL_QUOTIENT /* output / input */
-} gw_real_function;
-
-/* output[j * output_stride] = scale * function(input[j * input_stride]), for j below `length`. */
-typedef struct gw_real_map {
-    gw_precision precision;
-    gw_real_function function;
-    int64_t length;
-    double scale;
-    const void *input;
-    int64_t input_stride;
-    void *output;
-    int64_t output_stride;
-} gw_real_map;
-
-GW_INLINE void gw_real_map_at(const gw_real_map *map, int64_t index) {
-    const int64_t to = index * map->output_stride;
-    double value = 1;
-    if (map->function != GW_REAL_ONE)
-        value = gw_load_real(map->precision, map->input, index * map->input_stride);
-    if (map->function == GW_REAL_ROOT)
-        value = sqrt(value);
-    if (map->function == GW_REAL_QUOTIENT)
-        value = gw_load_real(map->precision, map->output, to) / value;
-    gw_store_real(map->precision, map->output, to, map->scale * value);
-}
 
 /* Multiplies each of `count` complex grids by one packed array of reals, or by their squares. */
 typedef struct gw_weighing {
@@ -74,19 +42,19 @@ GW_INLINE double gw_kernel_turns(const gw_kernel_term *term, int axis, int64_t c
 }
 
 typedef struct gw_recon_table {
-    gw_status (*map_reals)(gw_context *context, const gw_real_map *map);
     gw_status (*weigh)(gw_context *context, const gw_weighing *weighing);
     gw_status (*combine)(gw_context *context, const gw_combination *combination);
     gw_status (*add_to_kernel)(gw_context *context, const gw_kernel_term *term);
 
-    /* Unless gw_descent_skips, runs gw_descent_at over the vectors, totals its results with
-     * gw_descent_join, and gives that to gw_descent_conclude. The total is the same from run to
-     * run. */
+    /* Unless gw_descent_skips, runs gw_descent_at over the vectors, and gives the sum of its
+     * results to gw_descent_conclude. The sum is the same from run to run. */
     gw_status (*descend)(gw_context *context, const gw_descent *descent, gw_descent_pass pass);
 } gw_recon_table;
 
 extern const gw_recon_table gw_cpu_recon;
 GW_API extern const gw_recon_table gw_cuda_recon;
+GW_C gw_status gw_cuda_descend(gw_context *context, const gw_descent *descent,
+                               gw_descent_pass pass);
 
 static inline const gw_recon_table *gw_recon_on(const gw_context *context) {
     return (const gw_recon_table *)GW_TABLE_ON(context, recon);

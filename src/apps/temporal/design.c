@@ -1,9 +1,8 @@
 /* Samples the inverse of a haemodynamic response: a zero or pole at s becomes the factor
  * 1 - exp(s repetition_time) delay. */
-#include "apps/temporal/filter.h"
+#include "apps/temporal/job.h"
 
 #include <complex.h>
-#include <math.h>
 
 enum {
     ZEROS = 4
@@ -51,16 +50,11 @@ static gw_temporal_taps numerator(const roots *model, double repetition_time,
 
 gw_status gw_temporal_design(gw_temporal_filter *filter, double repetition_time,
                              gw_temporal_model model, gw_temporal_condition condition) {
-    if (!filter)
-        return GW_FAIL(GW_ERROR_ARGUMENT, "filter is null");
-    if (!(repetition_time >= 0.001 && repetition_time <= 100))
-        return GW_FAIL(GW_ERROR_ARGUMENT,
-                       "the repetition time is %.15g; it must be in seconds, from 0.001 to 100",
-                       repetition_time);
-    if (model != GW_TEMPORAL_BOLD && model != GW_TEMPORAL_SPMHRF)
-        return GW_FAIL(GW_ERROR_ARGUMENT,
-                       "model is %d; it must be GW_TEMPORAL_BOLD or GW_TEMPORAL_SPMHRF",
-                       (int)model);
+    GW_TRY(gw_check_pointer(filter, "filter"));
+    GW_TRY(gw_require(repetition_time >= 0.001 && repetition_time <= 100, "the repetition time",
+                      repetition_time, "in seconds, from 0.001 to 100"));
+    GW_TRY(gw_require(model == GW_TEMPORAL_BOLD || model == GW_TEMPORAL_SPMHRF, "model", (int)model,
+                      "GW_TEMPORAL_BOLD or GW_TEMPORAL_SPMHRF"));
     const roots inverse = model == GW_TEMPORAL_BOLD ? balloon_roots() : spm_roots();
     const gw_temporal_filter designed = {
         .numerator = numerator(&inverse, repetition_time, condition),

@@ -1,10 +1,7 @@
 /* Checks a filter's taps, and finds its step size. */
-#include "apps/temporal/filter.h"
-
-#include "base/sizes.h"
+#include "apps/temporal/job.h"
 
 #include <complex.h>
-#include <math.h>
 
 enum {
     FREQUENCIES = 1024
@@ -69,20 +66,17 @@ static double peak_squared_gain(const gw_temporal_filter *filter) {
 }
 
 gw_status gw_temporal_filter_read(const gw_temporal_filter *given, gw_temporal_filter *filter) {
-    if (!given)
-        return GW_FAIL(GW_ERROR_ARGUMENT, "filter is null");
-    if (given->condition != GW_TEMPORAL_BLOCK && given->condition != GW_TEMPORAL_SPIKE)
-        return GW_FAIL(GW_ERROR_ARGUMENT,
-                       "condition is %d; it must be GW_TEMPORAL_BLOCK or GW_TEMPORAL_SPIKE",
-                       (int)given->condition);
+    GW_TRY(gw_check_pointer(given, "filter"));
+    GW_TRY(
+        gw_require(given->condition == GW_TEMPORAL_BLOCK || given->condition == GW_TEMPORAL_SPIKE,
+                   "condition", (int)given->condition, "GW_TEMPORAL_BLOCK or GW_TEMPORAL_SPIKE"));
     filter->condition = given->condition;
     GW_TRY(read_taps(&given->numerator, 1, "numerator", &filter->numerator));
     GW_TRY(read_denominator(&given->causal, "causal denominator", &filter->causal));
     GW_TRY(read_denominator(&given->anticausal, "anticausal denominator", &filter->anticausal));
     filter->max_eigenvalue =
         given->max_eigenvalue == 0 ? peak_squared_gain(filter) : given->max_eigenvalue;
-    if (!(filter->max_eigenvalue > 0 && isfinite(filter->max_eigenvalue)))
-        return GW_FAIL(GW_ERROR_ARGUMENT, "max_eigenvalue is %.15g; it must be positive and finite",
-                       filter->max_eigenvalue);
+    GW_TRY(gw_require(filter->max_eigenvalue > 0 && isfinite(filter->max_eigenvalue),
+                      "max_eigenvalue", filter->max_eigenvalue, "positive and finite"));
     return GW_OK;
 }

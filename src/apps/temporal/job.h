@@ -1,4 +1,4 @@
-/* A back end's part in Total Activation's temporal step (gridwave/temporal.h).
+/* A device's part in Total Activation's temporal step (gridwave/temporal.h).
  *
  * With B the filter A mirrored in time, M its largest eigenvalue and `dual` starting from 0, the
  * iteration is arranged so that it filters only twice:
@@ -22,8 +22,11 @@
 
 enum {
     GW_USUAL_TAPS = 6,     /* in the numerator of a designed filter, at most */
-    GW_IDLE_ITERATIONS = 2 /* settle the results of a voxel whose noise level is 0 or NaN */
+    GW_IDLE_ITERATIONS = 2 /* are enough for a voxel whose noise level is 0 or NaN */
 };
+
+/* Checks a filter, and copies it with its defaults filled in, and with zeros after the taps. */
+gw_status gw_temporal_filter_read(const gw_temporal_filter *given, gw_temporal_filter *filter);
 
 /* The caller's problem, or some of its voxels. */
 typedef struct gw_temporal_job {
@@ -40,22 +43,22 @@ typedef struct gw_temporal_job {
 } gw_temporal_job;
 
 /* Each may resize `workspace`, and keeps nothing in it. */
-typedef gw_status gw_temporal_step(gw_context *context, const gw_temporal_job *job,
-                                   gw_buffer *workspace);
+typedef gw_status gw_temporal_operation(gw_context *context, const gw_temporal_job *job,
+                                        gw_buffer *workspace);
 
 typedef struct gw_temporal_table {
     /* Writes `noise`, which is NaN where the course or the warm start is not finite. */
-    gw_temporal_step *estimate_noise;
+    gw_temporal_operation *estimate_noise;
 
     /* Reads `noise`, and writes `denoised` and `residual`. */
-    gw_temporal_step *denoise;
+    gw_temporal_operation *denoise;
 
     /* Reads `denoised`, and writes `deconvolved`. Computes in double for either precision: taps
      * rounded to single no longer sum to 0, which makes a running sum drift. */
-    gw_temporal_step *deconvolve;
+    gw_temporal_operation *deconvolve;
 } gw_temporal_table;
 
-/* Whether the filter has the form of the designed ones, for which back ends have faster code. */
+/* Whether the filter has the form of the designed ones, for which devices have faster code. */
 GW_INLINE bool gw_is_usual_filter(const gw_temporal_filter *filter) {
     return filter->numerator.count <= GW_USUAL_TAPS && filter->numerator.values[0] == 1 &&
            filter->causal.count <= 2 && filter->anticausal.count == 1;
@@ -95,9 +98,5 @@ static inline gw_status gw_reserve_workers(gw_context *context, gw_buffer *works
 
 extern const gw_temporal_table gw_cpu_temporal;
 GW_API extern const gw_temporal_table gw_cuda_temporal;
-
-static inline const gw_temporal_table *gw_temporal_on(const gw_context *context) {
-    return (const gw_temporal_table *)GW_TABLE_ON(context, temporal);
-}
 
 #endif

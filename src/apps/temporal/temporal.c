@@ -1,5 +1,4 @@
 /* Total Activation's temporal step: checks the problem, and takes its voxels through a device. */
-#include "apps/temporal/filter.h"
 #include "apps/temporal/job.h"
 #include "base/versioned.h"
 #include "device/object.h"
@@ -34,12 +33,9 @@ static gw_status check_problem(const gw_temporal_problem *problem) {
     if (problem->iterations < 0 || problem->iterations > MAX_ITERATIONS)
         return GW_FAIL(GW_ERROR_ARGUMENT, "iterations is %d; it must be from 1 to %d",
                        problem->iterations, MAX_ITERATIONS);
-    if (!(problem->noise_scale >= 0 && isfinite(problem->noise_scale)))
-        return GW_FAIL(GW_ERROR_ARGUMENT, "noise_scale is %.15g; it must be positive and finite",
-                       problem->noise_scale);
-    if (!problem->series && problem->voxels > 0)
-        return GW_FAIL(GW_ERROR_ARGUMENT, "series is null");
-    return GW_OK;
+    GW_TRY(gw_require(problem->noise_scale >= 0 && isfinite(problem->noise_scale), "noise_scale",
+                      problem->noise_scale, "positive and finite"));
+    return problem->voxels > 0 ? gw_check_pointer(problem->series, "series") : GW_OK;
 }
 
 /* An object that lives for one call. */
@@ -61,15 +57,6 @@ enum {
 };
 
 /* Nesterov's sequence, which is the same for every voxel. */
-static void fill_momenta(const gw_temporal_job *job, void *momenta) {
-    double t = 1;
-    for (int iteration = 0; iteration < job->iterations; iteration++) {
-        const double next = (1 + sqrt(1 + 4 * t * t)) / 2;
-        gw_store_real(job->precision, momenta, iteration, (t - 1) / next);
-        t = next;
-    }
-}
-
 static gw_status send_momenta(call *self) {
     gw_context *context = self->base.context;
     const size_t bytes = (size_t)self->job.iterations * gw_real_bytes(self->job.precision);
@@ -77,7 +64,12 @@ static gw_status send_momenta(call *self) {
     void *momenta = malloc(bytes);
     if (!momenta)
         return GW_OUT_OF_HOST_MEMORY;
-    fill_momenta(&self->job, momenta);
+    double t = 1;
+    for (int iteration = 0; iteration < self->job.iterations; iteration++) {
+        const double next = (1 + sqrt(1 + 4 * t * t)) / 2;
+        gw_store_real(self->job.precision, momenta, iteration, (t - 1) / next);
+        t = next;
+    }
     self->job.momenta = self->momenta.data;
     const gw_status status =
         gw_await(context, gw_copy(context, self->momenta.data, momenta, bytes));
@@ -94,7 +86,7 @@ static gw_status run_group(void *state, int64_t first, int64_t count, void *cons
     call *self = state;
     gw_context *context = self->base.context;
     const gw_temporal_problem *problem = &self->problem;
-    const gw_temporal_table *steps = gw_temporal_on(context);
+    const gw_temporal_table *table = GW_TABLE_ON(context, temporal);
     gw_temporal_job *job = &self->job;
     job->voxels = (int)count;
     job->series = arrays[SERIES];
@@ -104,10 +96,10 @@ static gw_status run_group(void *state, int64_t first, int64_t count, void *cons
     job->noise = arrays[NOISE];
     job->deconvolved = arrays[DECONVOLVED];
     GW_TRY(gw_checkpoint(context, gpu_seconds_per_voxel(job) * job->voxels));
-    GW_TRY(steps->estimate_noise(context, job, &self->workspace));
+    GW_TRY(table->estimate_noise(context, job, &self->workspace));
     if (problem->denoised || problem->residual || problem->deconvolved)
-        GW_TRY(steps->denoise(context, job, &self->workspace));
-    return problem->deconvolved ? steps->deconvolve(context, job, &self->workspace) : GW_OK;
+        GW_TRY(table->denoise(context, job, &self->workspace));
+    return problem->deconvolved ? table->deconvolve(context, job, &self->workspace) : GW_OK;
 }
 
 static gw_status run(call *self) {
@@ -153,21 +145,19 @@ static void release(void *object) {
 
 gw_status gw_temporal(const gw_temporal_filter *filter, const gw_temporal_problem *problem,
                       const gw_options *options) {
-    if (!problem)
-        return GW_FAIL(GW_ERROR_ARGUMENT, "problem is null");
-    gw_temporal_problem asked;
-    GW_TRY(gw_versioned_read(&asked, sizeof asked, problem, "problem"));
-    GW_TRY(check_problem(&asked));
-    gw_temporal_job job = {
-        .precision = asked.precision,
-        .samples = (int)asked.samples,
-        .iterations = asked.iterations > 0 ? asked.iterations : DEFAULT_ITERATIONS,
-        .noise_scale = asked.noise_scale > 0 ? asked.noise_scale : default_noise_scale,
-    };
-    GW_TRY(gw_temporal_filter_read(filter, &job.filter));
-
+    GW_TRY(gw_check_pointer(problem, "problem"));
     static const gw_kind kind = {sizeof(call), .release = release};
-    call draft = {.base.kind = &kind, .problem = asked, .job = job}, *self;
+    call draft = {.base.kind = &kind}, *self;
+    const gw_temporal_problem *asked = &draft.problem;
+    GW_TRY(gw_versioned_read(&draft.problem, sizeof *asked, problem, "problem"));
+    GW_TRY(check_problem(asked));
+    draft.job = (gw_temporal_job){
+        .precision = asked->precision,
+        .samples = (int)asked->samples,
+        .iterations = asked->iterations > 0 ? asked->iterations : DEFAULT_ITERATIONS,
+        .noise_scale = asked->noise_scale > 0 ? asked->noise_scale : default_noise_scale,
+    };
+    GW_TRY(gw_temporal_filter_read(filter, &draft.job.filter));
     GW_TRY(gw_options_read(options, &draft.base.options));
     GW_TRY(gw_object_create(&draft, &self));
     GW_RETURN_FROM_LAST_CALL(self, run(self));

@@ -2,8 +2,22 @@
 #ifndef GW_DEVICE_CPU_CONTEXT_H
 #define GW_DEVICE_CPU_CONTEXT_H
 
-#include "base/probe.h"
+#include "base/pool.h"
 #include "device/buffer.h"
+
+/* Each includes those before it. The baseline is SSE2 on x86-64 and NEON on Arm. */
+typedef enum gw_isa {
+    GW_ISA_BASELINE,
+    GW_ISA_AVX2, /* with FMA */
+    GW_ISA_AVX512,
+    GW_ISA_COUNT
+} gw_isa;
+
+/* The best instruction set, or the one that the environment variable GRIDWAVE_ISA names. Fails if
+ * that one is unknown or the processor lacks it. */
+gw_status gw_probe_isa(gw_isa *isa);
+
+const char *gw_isa_name(gw_isa isa);
 
 typedef struct gw_cpu_context {
     gw_context base;
@@ -22,6 +36,13 @@ static inline int gw_cpu_vector_bytes(const gw_context *context) {
 static inline int gw_cpu_threads_for(const gw_context *context, double seconds) {
     const double least_seconds_per_thread = 25e-6;
     return (int)fmax(1, fmin(context->threads, seconds / least_seconds_per_thread));
+}
+
+/* gw_parallel_watched on that many threads. */
+static inline gw_status gw_cpu_run(gw_context *context, double seconds, int64_t tasks,
+                                   gw_task *task, const void *state) {
+    return gw_parallel_watched(&context->watch, gw_cpu_threads_for(context, seconds), tasks, task,
+                               (void *)state);
 }
 
 /* A file of kernels is compiled as several variants, one for each precision and instruction set,

@@ -1,6 +1,6 @@
 /* The kernel of the survey. */
+#include "device/cpu/operations.h"
 #include "device/cpu/simd.h"
-#include "device/cpu/vectors.h"
 
 static gw_range find_range(const gw_points *points, int axis, int64_t first, int64_t end) {
     const real *coordinates = points->axis[axis];

@@ -5,7 +5,6 @@
 
 #include "device/cpu/cache_lines.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 /* The external name of something in this variant. */
@@ -13,8 +12,6 @@
 #define EXPAND_NAME(name, variant) JOIN_NAME(name, variant)
 #define JOIN_NAME(name, variant) gw_##name##_##variant
 
-/* Bodies that are compiled anew wherever their arguments are literals. */
-#define SPECIALIZED static inline __attribute__((always_inline))
 #define GW_UNROLL _Pragma("GCC unroll 32")
 
 #if defined(__AVX512F__)

@@ -1,7 +1,5 @@
 /* Checks that the coordinates are finite, and finds their range and how far they jump. */
-#include "device/cpu/vectors.h"
-
-#include "base/pool.h"
+#include "device/cpu/operations.h"
 
 enum {
     MAX_PARTS = 64,

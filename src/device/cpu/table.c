@@ -1,11 +1,9 @@
 /* The CPU's table of device/device.h. */
-#include "base/pool.h"
 #include "device/cpu/cache_lines.h"
-#include "device/cpu/vectors.h"
+#include "device/cpu/operations.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -96,28 +94,10 @@ static int64_t best_group(const gw_context *context, double grid_bytes, double s
     return (int64_t)fmax(1, fmin(fmin(wanted, GROUP_BYTES / grid_bytes), (double)batch));
 }
 
-typedef struct transfer {
-    char *to;
-    const char *from; /* null for zeros */
-    int64_t bytes;
-} transfer;
-
-static void transfer_piece(void *state, int64_t piece, int worker) {
-    (void)worker;
-    const transfer *whole = state;
-    const int64_t first = piece * PIECE_BYTES;
-    const size_t bytes = (size_t)gw_min(PIECE_BYTES, whole->bytes - first);
-    if (whole->from)
-        memcpy(whole->to + first, whole->from + first, bytes);
-    else
-        memset(whole->to + first, 0, bytes);
-}
-
 static gw_status copy(gw_context *context, void *to, const void *from, size_t bytes) {
-    transfer whole = {to, from, (int64_t)bytes};
-    return gw_parallel_watched(&context->watch,
-                               gw_cpu_threads_for(context, seconds_per_byte * (double)bytes),
-                               gw_divide_up(whole.bytes, PIECE_BYTES), transfer_piece, &whole);
+    const gw_host_copy whole = {to, from, (int64_t)bytes, PIECE_BYTES};
+    return gw_cpu_run(context, seconds_per_byte * (double)bytes,
+                      gw_divide_up(whole.bytes, PIECE_BYTES), gw_copy_piece, &whole);
 }
 
 static gw_status clear(gw_context *context, void *array, size_t bytes) {
@@ -141,4 +121,6 @@ const gw_backend gw_cpu_backend = {
     .survey = gw_cpu_survey,
     .make_factors = gw_cpu_make_factors,
     .multiply = gw_cpu_multiply,
+    .map_reals = gw_cpu_map_reals,
+    .gauge_reals = gw_cpu_gauge_reals,
 };

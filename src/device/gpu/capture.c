@@ -1,5 +1,5 @@
 /* Keeps a plan's preparations out of the caller's graph, and lets the graph claim its memory. */
-#include "device/gpu/capture.h"
+#include "device/gpu/operations.h"
 
 #include "device/claims.h"
 

@@ -1,13 +1,16 @@
-/* What every kernel uses: complex values, and the step from run-time choices to templates. */
+/* What every kernel uses: complex values, the step from run-time choices to templates, and
+ * launching. */
 #ifndef GW_DEVICE_GPU_COMMON_CUH
 #define GW_DEVICE_GPU_COMMON_CUH
 
+#include "device/gpu/context.h"
 #include "device/gpu/launch.h"
 
 #include <type_traits>
 
 #define GW_DEVICE __device__ __forceinline__
 #define GW_UNROLL _Pragma("unroll")
+#define GW_NO_UNROLL _Pragma("unroll 1")
 
 /* Returns from the calling function if `call` gives an error. */
 #define GW_LAUNCHED(call)                                                                          \
@@ -83,9 +86,45 @@ GW_DEVICE auto dot(Weight weight, Value value) {
     return sum;
 }
 
+/* Combines a value from each thread of a block, and gives all of them the same result. */
+template <class Value, class Combine>
+GW_DEVICE Value block_reduce(Value value, Combine combine) {
+    __shared__ Value of_warp[warp_size];
+    GW_UNROLL
+    for (int distance = 1; distance < warp_size; distance *= 2)
+        value = combine(value, __shfl_xor_sync(all_lanes, value, distance));
+    if (blockDim.x == warp_size)
+        return value;
+    if (threadIdx.x % warp_size == 0)
+        of_warp[threadIdx.x / warp_size] = value;
+    __syncthreads();
+    value = of_warp[0];
+    for (unsigned warp = 1; warp < blockDim.x / warp_size; warp++)
+        value = combine(value, of_warp[warp]);
+    __syncthreads();
+    return value;
+}
+
+struct LaunchShape {
+    dim3 blocks, threads = block_size;
+    size_t shared_bytes = 0;
+};
+
+/* Launches a kernel on the context's stream. `action` names it in an error. */
+template <class... Parameters, class... Arguments>
+gw_status enqueue(gw_context *context, const char *action, void (*kernel)(Parameters...),
+                  LaunchShape shape, const Arguments &...arguments) {
+    kernel<<<shape.blocks, shape.threads, shape.shared_bytes, gw_cuda(context)->stream>>>(
+        arguments...);
+    return gw_cuda_status(cudaGetLastError(), action);
+}
+
+/* The instance of a kernel template for a precision, where both have the same parameters. */
+#define GW_KERNEL_FOR(precision, kernel) ((precision) == GW_SINGLE ? kernel<float> : kernel<double>)
+
 /* Calls `launch` with a value of the precision's real type. */
 template <class Launch>
-cudaError_t with_real(gw_precision precision, Launch launch) {
+auto with_real(gw_precision precision, Launch launch) {
     return precision == GW_SINGLE ? launch(float{}) : launch(double{});
 }
 

@@ -1,18 +1,10 @@
 /* What all of the module uses: messages, and a context's stream. */
 #include "device/gpu/context.h"
 
-#include <stdarg.h>
-
 gw_services gw_cuda_services;
 
-/* The module's own definition of base/status.h's, which hands the text to the core. */
-void gw_set_message(const char *format, ...) {
-    char text[GW_MESSAGE_BYTES];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    gw_cuda_services.report(text);
+char *gw_message_buffer(void) {
+    return gw_cuda_services.message_buffer();
 }
 
 gw_status gw_cuda_status(cudaError_t error, const char *action) {

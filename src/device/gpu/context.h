@@ -46,8 +46,15 @@ gw_status gw_cuda_begin_aside(gw_context *context, gw_cuda_context *aside);
 /* Follows calls on `aside` that gave `status`, and waits for them as gw_await does. */
 gw_status gw_cuda_end_aside(gw_cuda_context *aside, gw_status status);
 
+typedef gw_status gw_preparation(cudaStream_t stream, void *state);
+
+/* Has `prepare` enqueue its work ahead of the context's later work. A graph would repeat that at
+ * every launch, or never do it, so during a capture it is done at once on another stream. It must
+ * therefore not depend on work that is still queued, nor disturb it. */
+gw_status gw_cuda_once(gw_context *context, gw_preparation *prepare, void *state);
+
 /* Reports `error`, if it is one, as the failure of `action`. */
-gw_status gw_cuda_status(cudaError_t error, const char *action);
+GW_C gw_status gw_cuda_status(cudaError_t error, const char *action);
 
 #define GW_CUDA_TRY(call, action) GW_TRY(gw_cuda_status((call), (action)))
 

@@ -7,7 +7,6 @@
 
 #include <cuda.h>
 #include <cuda_runtime_api.h>
-#include <stdbool.h>
 
 enum {
     GW_CUDA_MAX_GPUS = 256
@@ -18,8 +17,7 @@ typedef struct gw_gpu {
     int processors;
     size_t memory_bytes, cache_bytes;
     double memory_speed;  /* for each processor, as a multiple of the H100's */
-    bool fast_arithmetic; /* as in data centres: FP64 at half the rate of FP32, TF32 at several
-                             times */
+    bool fast_arithmetic; /* FP64 and TF32 are quick, as on GPUs for data centres */
     bool has_tensors;     /* for TF32, and this build uses them */
 } gw_gpu;
 
@@ -34,7 +32,7 @@ typedef enum gw_memory {
  * may be called once this has succeeded. */
 gw_status gw_driver_find(gw_device device, int *ordinal, gw_gpu *gpu);
 
-/* The first half of that. */
+/* Only resolves the request to an ordinal. */
 gw_status gw_driver_ordinal(gw_device device, int *ordinal);
 
 /* False in the child of a fork, where CUDA must not be called. */

@@ -1,6 +1,7 @@
 /* Finds the factors of device/gauge.h. A launch costs a small transform as much as a pass over its
  * data, so the one that precedes spreading also clears the grid. */
 #include "device/gpu/common.cuh"
+#include "device/gpu/operations.h"
 
 constexpr int values_per_thread = 4; /* at a time, so that several loads are in flight */
 constexpr int zeros_per_thread = 8;
@@ -72,10 +73,9 @@ cudaError_t gw_launch_gauge(cudaStream_t stream, const gw_gauging *work) {
                                                most_searchers / gw_max(work->count, 1)));
     const unsigned blocks =
         work->count * searchers + gw_divide_up(work->zero_count, zeros_per_thread * threads);
-    return with_real(work->precision, [&](auto real) {
-        gauge<decltype(real)><<<blocks, threads, 0, stream>>>(*work, searchers);
-        return cudaGetLastError();
-    });
+    const auto kernel = GW_KERNEL_FOR(work->precision, gauge);
+    kernel<<<blocks, threads, 0, stream>>>(*work, searchers);
+    return cudaGetLastError();
 }
 
 template <class Real>
@@ -96,4 +96,34 @@ cudaError_t gw_launch_unscale(cudaStream_t stream, gw_precision precision, const
                                                          static_cast<Complex<Real> *>(values));
         return cudaGetLastError();
     });
+}
+
+/* A row of blocks takes a row of reals, and the last of them to finish writes the scale. */
+template <class Real>
+__global__ void gauge_reals(const __grid_constant__ gw_real_map map) {
+    const Real *reals = static_cast<const Real *>(map.input) + blockIdx.y * map.length;
+    gw_unit_gauge *gauge = map.gauges + blockIdx.y;
+    Real largest = 0;
+#pragma unroll 4
+    for (int64_t i = thread_index(); i < map.length; i += int64_t{gridDim.x} * block_size)
+        largest = fmax(largest, fabs(__ldg(reals + i)));
+    largest = block_reduce(largest, [](Real a, Real b) { return fmax(a, b); });
+    if (threadIdx.x != 0)
+        return;
+
+    /* Doubles that are not negative compare as integers. The count wraps to 0 at the last block. */
+    atomicMax(&gauge->largest, static_cast<unsigned long long>(__double_as_longlong(largest)));
+    __threadfence();
+    if (atomicInc(&gauge->finished, gridDim.x - 1) != gridDim.x - 1)
+        return;
+    __threadfence();
+    gauge->scale = gw_unit_scale(__longlong_as_double(atomicExch(&gauge->largest, 0ULL)));
+}
+
+gw_status gw_cuda_gauge_reals(gw_context *context, const gw_real_map *map) {
+    constexpr int reals_per_thread = 8, most_blocks = 512;
+    const dim3 blocks(gw_min(blocks_for(gw_divide_up(map->length, reals_per_thread)), most_blocks),
+                      map->rows);
+    return enqueue(context, "gauging an array", GW_KERNEL_FOR(map->input_precision, gauge_reals),
+                   {blocks}, *map);
 }

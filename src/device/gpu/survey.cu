@@ -1,6 +1,7 @@
 /* One pass over the caller's coordinates: are they finite, how far do they reach, and how far apart
  * are consecutive points? */
 #include "device/gpu/common.cuh"
+#include "device/gpu/operations.h"
 
 #include <cub/block/block_reduce.cuh>
 
@@ -10,9 +11,13 @@ struct Findings {
     double low[3], high[3], mean_step[3];
 };
 
-GW_DEVICE Findings no_points() {
-    return {-1, {INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}, {0, 0, 0}};
-}
+/* What one block finds. It is laid out as a gw_survey. */
+struct Share {
+    Findings found;
+    double samples[3][GW_SURVEY_SAMPLES];
+};
+static_assert(sizeof(Share) == sizeof(gw_survey) &&
+              sizeof(Findings) == offsetof(gw_survey, samples));
 
 struct Merge {
     GW_DEVICE Findings operator()(Findings a, const Findings &b) const {
@@ -27,30 +32,12 @@ struct Merge {
     }
 };
 
-GW_DEVICE void merge_block(const Findings &own, gw_survey *result) {
+GW_DEVICE void merge_block(const Findings &own, Share *result) {
     using Reduce = cub::BlockReduce<Findings, block_size>;
     __shared__ Reduce::TempStorage storage;
     const Findings merged = Reduce(storage).Reduce(own, Merge{});
-    if (threadIdx.x > 0)
-        return;
-    result->first_bad = merged.first_bad;
-    GW_UNROLL
-    for (int axis = 0; axis < 3; axis++) {
-        result->low[axis] = merged.low[axis];
-        result->high[axis] = merged.high[axis];
-        result->mean_step[axis] = merged.mean_step[axis];
-    }
-}
-
-GW_DEVICE Findings findings_of(const gw_survey &share) {
-    Findings found = {share.first_bad, {}, {}, {}};
-    GW_UNROLL
-    for (int axis = 0; axis < 3; axis++) {
-        found.low[axis] = share.low[axis];
-        found.high[axis] = share.high[axis];
-        found.mean_step[axis] = share.mean_step[axis];
-    }
-    return found;
+    if (threadIdx.x == 0)
+        result->found = merged;
 }
 
 constexpr int points_per_thread = 4; /* at a time, so that several loads are in flight */
@@ -82,7 +69,7 @@ struct AxisSurvey {
 };
 
 template <class Real, int Dim>
-__global__ void survey_points(const __grid_constant__ gw_points points, gw_survey *shares) {
+__global__ void survey_points(const __grid_constant__ gw_points points, Share *shares) {
     constexpr int64_t span = points_per_thread * block_size;
     if (const int axis = threadIdx.x / GW_SURVEY_SAMPLES; blockIdx.x == 0 && axis < 3) {
         const int sample = threadIdx.x % GW_SURVEY_SAMPLES;
@@ -107,23 +94,32 @@ __global__ void survey_points(const __grid_constant__ gw_points points, gw_surve
     merge_block(own, shares + blockIdx.x);
 }
 
-__global__ void merge_shares(int count, gw_survey *shares) {
-    Findings own = no_points();
+__global__ void merge_shares(int count, Share *shares) {
+    Findings own = {-1, {INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}, {}};
     for (int share = threadIdx.x; share < count; share += block_size)
-        own = Merge{}(own, findings_of(shares[share]));
+        own = Merge{}(own, shares[share].found);
     merge_block(own, shares);
 }
 
-cudaError_t gw_launch_survey(cudaStream_t stream, int dim, const gw_points *points, int blocks,
-                             gw_survey *shares) {
-    GW_LAUNCHED(with_kind(points->precision, dim, [&](auto real, auto axes) {
+/* Each block surveys its share of the points, and the whole ends up in the first share. */
+gw_status gw_cuda_survey(gw_context *context, int dim, const gw_points *points, gw_survey *survey) {
+    constexpr int least_points = 2048, blocks_per_processor = 8;
+    gw_cuda_context *cuda = gw_cuda(context);
+    const int most_blocks = blocks_per_processor * cuda->gpu.processors;
+    const int blocks = gw_min(gw_divide_up(points->count, least_points), most_blocks);
+    if (!cuda->surveys)
+        GW_TRY(context->backend->allocate(context, most_blocks * sizeof(Share), &cuda->surveys));
+    Share *shares = static_cast<Share *>(cuda->surveys);
+    const cudaError_t error = with_kind(points->precision, dim, [&](auto real, auto axes) {
         survey_points<decltype(real), decltype(axes)::value>
-            <<<blocks, block_size, 0, stream>>>(*points, shares);
+            <<<blocks, block_size, 0, cuda->stream>>>(*points, shares);
         return cudaGetLastError();
-    }));
+    });
+    GW_CUDA_TRY(error, "reading the points");
     if (blocks > 1)
-        merge_shares<<<1, block_size, 0, stream>>>(blocks, shares);
-    return cudaGetLastError();
+        GW_TRY(enqueue(context, "reading the points", merge_shares, {1}, blocks, shares));
+    GW_TRY(gw_copy(context, survey, shares, sizeof *survey));
+    return gw_synchronize(context);
 }
 
 cudaError_t gw_probe_kernels(int *capability) {

@@ -1,11 +1,8 @@
 /* The module's entry point and its table of device/device.h: opening a GPU, and making it current
  * for the length of a call. All work goes to the GPU's primary context, which is the one that
  * MATLAB, CuPy, PyTorch and the CUDA runtime share. */
-#include "device/gpu/capture.h"
-#include "device/gpu/launch.h"
 #include "device/gpu/operations.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -153,6 +150,8 @@ static const gw_backend backend = {
     .survey = gw_cuda_survey,
     .make_factors = gw_cuda_make_factors,
     .multiply = gw_cuda_multiply,
+    .map_reals = gw_cuda_map_reals,
+    .gauge_reals = gw_cuda_gauge_reals,
 };
 
 GW_API gw_module_entry gw_cuda_start;

@@ -3,9 +3,7 @@
  * several threads fill or empty one while the other is on the link. */
 #include "device/gpu/operations.h"
 
-#include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     SLOT_BYTES = 8 << 20,
@@ -28,23 +26,10 @@ typedef struct transfer {
     cudaEvent_t moved[2]; /* the slot's latest copy over the link */
 } transfer;
 
-typedef struct host_copy {
-    char *to;
-    const char *from;
-    size_t bytes;
-} host_copy;
-
-static void copy_task(void *state, int64_t index, int worker) {
-    (void)worker;
-    const host_copy *copy = state;
-    const int64_t start = index * TASK_BYTES;
-    memcpy(copy->to + start, copy->from + start,
-           (size_t)gw_min(TASK_BYTES, (int64_t)copy->bytes - start));
-}
-
-static void copy_on_host(const transfer *job, host_copy copy) {
+static void copy_on_host(const transfer *job, void *to, const void *from, size_t bytes) {
+    gw_host_copy copy = {to, from, (int64_t)bytes, TASK_BYTES};
     gw_cuda_services.parallel((int)gw_min(job->cuda->base.threads, MOST_THREADS),
-                              gw_divide_up((int64_t)copy.bytes, TASK_BYTES), copy_task, &copy);
+                              gw_divide_up(copy.bytes, TASK_BYTES), gw_copy_piece, &copy);
 }
 
 static char *slot(size_t piece) {
@@ -70,7 +55,7 @@ static gw_status await_slot(const transfer *job, size_t piece) {
 static gw_status upload(const transfer *job) {
     for (size_t piece = 0, start = 0; start < job->bytes; piece++, start += job->piece_bytes) {
         GW_TRY(await_slot(job, piece));
-        copy_on_host(job, (host_copy){slot(piece), job->from + start, piece_bytes(job, piece)});
+        copy_on_host(job, slot(piece), job->from + start, piece_bytes(job, piece));
         GW_TRY(send_piece(job, piece, job->to + start, slot(piece)));
     }
     return GW_OK;
@@ -83,7 +68,7 @@ static gw_status download(const transfer *job) {
             GW_TRY(
                 send_piece(job, piece + 1, slot(piece + 1), job->from + start + job->piece_bytes));
         GW_TRY(await_slot(job, piece));
-        copy_on_host(job, (host_copy){job->to + start, slot(piece), piece_bytes(job, piece)});
+        copy_on_host(job, job->to + start, slot(piece), piece_bytes(job, piece));
     }
     return GW_OK;
 }

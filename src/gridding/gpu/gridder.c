@@ -11,7 +11,7 @@
  *     GW_UNSORTED           in the caller's order          in the caller's order
  *
  * A method that does not presort has no slots and no gather, and writes each result in place. */
-#include "device/gpu/capture.h"
+#include "device/gpu/context.h"
 #include "gridding/gpu/cost.h"
 #include "gridding/gpu/schedule.h"
 

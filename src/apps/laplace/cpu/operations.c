@@ -1,16 +1,11 @@
 /* The CPU's table for the Laplace sum: how its work is cut into tasks. */
 #include "apps/laplace/steps.h"
-#include "base/pool.h"
-#include "base/unit_scale.h"
 #include "device/cpu/context.h"
 
-#include <string.h>
-
 enum {
-    MOST_TASK_GROUPS = 16,
+    MOST_TASK_BUNDLES = 16,
     TASKS_PER_THREAD = 16,
-    TASK_ELEMENTS = 8192,
-    GAUGE_PARTS = 32
+    TASK_ELEMENTS = 8192
 };
 
 static const double seconds_per_element = 3e-9;
@@ -23,7 +18,7 @@ static double pair_seconds(const gw_context *context, gw_precision precision) {
 
 static gw_pair_rates rates(const gw_context *context, gw_precision precision) {
     const int lanes = gw_cpu_vector_bytes(context) / (int)gw_real_bytes(precision);
-    return (gw_pair_rates){.group = 2 * lanes,
+    return (gw_pair_rates){.bundle = 2 * lanes,
                            .tasks = TASKS_PER_THREAD * (int64_t)context->threads,
                            .pair = pair_seconds(context, precision) / context->threads,
                            .term = 3e-10 / lanes / context->threads,
@@ -53,39 +48,6 @@ static gw_status sort(gw_context *context, const gw_bins *bins, const gw_points 
     return GW_OK;
 }
 
-typedef struct gauging_parts {
-    const gw_charge_gauging *gauging;
-    double largest[GW_PAIR_VECTORS][GAUGE_PARTS];
-} gauging_parts;
-
-/* The vectors lie end to end, so the tasks take their parts of each in turn. */
-static void gauge_part(void *state, int64_t task, int worker) {
-    (void)worker;
-    gauging_parts *work = state;
-    const gw_charge_gauging all = *work->gauging;
-    double largest = 0;
-    for (int64_t i = all.count * task / GAUGE_PARTS; i < all.count * (task + 1) / GAUGE_PARTS;
-         i++) {
-        const double magnitude = fabs(gw_load_real(all.precision, all.charges, i));
-        largest = magnitude > largest ? magnitude : largest;
-    }
-    work->largest[task / GAUGE_PARTS][task % GAUGE_PARTS] = largest;
-}
-
-static gw_status gauge(gw_context *context, const gw_charge_gauging *gauging) {
-    gauging_parts work = {.gauging = gauging};
-    const double seconds = seconds_per_element * (double)(gauging->count * gauging->vectors);
-    gw_parallel(gw_cpu_threads_for(context, seconds), (int64_t)gauging->vectors * GAUGE_PARTS,
-                gauge_part, &work);
-    for (int vector = 0; vector < gauging->vectors; vector++) {
-        double largest = 0;
-        for (int part = 0; part < GAUGE_PARTS; part++)
-            largest = fmax(largest, work.largest[vector][part]);
-        gauging->gauges[vector].scale = gw_unit_scale(largest);
-    }
-    return GW_OK;
-}
-
 GW_VARIANTS(gw_pair_kernel, sum_pairs);
 
 typedef struct pairing {
@@ -106,37 +68,35 @@ static void sum_some_pairs(void *state, int64_t task, int worker) {
 static gw_status sum_pairs(gw_context *context, const gw_pairs *pairs) {
     const gw_precision precision = pairs->sources.precision;
     const gw_pair_rates device = rates(context, precision);
-    const int64_t targets = pairs->targets.count, groups = gw_divide_up(targets, device.group);
-    const double group_seconds =
-        pair_seconds(context, precision) * device.group * (double)pairs->sources.count;
+    const int64_t targets = pairs->targets.count, bundles = gw_divide_up(targets, device.bundle);
+    const double bundle_seconds =
+        pair_seconds(context, precision) * device.bundle * (double)pairs->sources.count;
     /* A task of the direct sum meets every source, and must end soon after an interrupt. */
-    const double brief = pairs->starts ? INFINITY : ceil(GW_WATCH_SECONDS / group_seconds);
-    const int64_t most_groups = (int64_t)fmin(MOST_TASK_GROUPS, brief);
-    const int64_t task_groups = gw_min(gw_divide_up(groups, device.tasks), most_groups);
+    const double brief = pairs->starts ? INFINITY : ceil(GW_WATCH_SECONDS / bundle_seconds);
+    const int64_t most_bundles = (int64_t)fmin(MOST_TASK_BUNDLES, brief);
+    const int64_t task_bundles = gw_min(gw_divide_up(bundles, device.tasks), most_bundles);
     pairing work = {*GW_VARIANT_FOR(sum_pairs, context, precision), pairs,
-                    task_groups * device.group};
-    return gw_parallel_watched(
-        &context->watch, gw_cpu_threads_for(context, group_seconds * (double)groups),
-        gw_divide_up(groups, task_groups) * pairs->slices, sum_some_pairs, &work);
+                    task_bundles * device.bundle};
+    return gw_cpu_run(context, bundle_seconds * (double)bundles,
+                      gw_divide_up(bundles, task_bundles) * pairs->slices, sum_some_pairs, &work);
 }
 
 /* Compiled for each kind by being called with a literal one. The step is a copy, which the stores
  * cannot alias. */
-static inline __attribute__((always_inline)) void run_elements(gw_step_kind kind, gw_step step,
-                                                               int64_t first) {
+SPECIALIZED void run_elements(gw_laplace_step_kind kind, gw_laplace_step step, int64_t first) {
     const int64_t end = gw_min(first + TASK_ELEMENTS, gw_product(step.counts));
     const int64_t length = step.counts[0];
     for (int64_t line = first / length; line * length < end; line++) {
         const int64_t y = line % step.counts[1], z = line / step.counts[1];
         const int64_t stop = gw_min(length, end - line * length);
         for (int64_t x = gw_max(0, first - line * length); x < stop; x++)
-            gw_step_element(kind, &step, x, y, z);
+            gw_laplace_step_element(kind, &step, x, y, z);
     }
 }
 
 __attribute__((flatten)) static void run_some_elements(void *state, int64_t task, int worker) {
     (void)worker;
-    const gw_step *step = state;
+    const gw_laplace_step *step = state;
     const int64_t first = task * TASK_ELEMENTS;
     if (step->kind == GW_STEP_TABULATE)
         run_elements(GW_STEP_TABULATE, *step, first);
@@ -146,11 +106,10 @@ __attribute__((flatten)) static void run_some_elements(void *state, int64_t task
         run_elements(step->kind, *step, first);
 }
 
-static gw_status run_step(gw_context *context, const gw_step *step) {
+static gw_status run_step(gw_context *context, const gw_laplace_step *step) {
     const int64_t elements = gw_product(step->counts);
-    return gw_parallel_watched(
-        &context->watch, gw_cpu_threads_for(context, seconds_per_element * (double)elements),
-        gw_divide_up(elements, TASK_ELEMENTS), run_some_elements, (void *)step);
+    return gw_cpu_run(context, seconds_per_element * (double)elements,
+                      gw_divide_up(elements, TASK_ELEMENTS), run_some_elements, step);
 }
 
-const gw_laplace_table gw_cpu_laplace = {rates, sort, gauge, sum_pairs, run_step};
+const gw_laplace_table gw_cpu_laplace = {rates, sort, sum_pairs, run_step};

@@ -1,21 +1,58 @@
-/* Sums over pairs, compiled for each precision and instruction set. A group of targets lies across
+/* Sums over pairs, compiled for each precision and instruction set. A bundle of targets lies across
  * the lanes of two vectors, and meets a block of sources one by one. */
 #include "apps/laplace/pairs.h"
-#include "apps/laplace/cpu/inverse.h"
 #include "device/cpu/simd.h"
+
+#include <tgmath.h>
 
 enum {
     ROWS = 2,
-    GROUP = ROWS * LANES,
-    TOGETHER = 8,      /* groups that share one pass over the sources */
+    BUNDLE = ROWS * LANES,
+    TOGETHER = 8,      /* bundles that share one pass over the sources */
     BLOCK = 128,       /* sources that are picked for the near sum at a time */
-    DIRECT_BLOCK = 512 /* sources that the groups meet in turn */
+    DIRECT_BLOCK = 512 /* sources that the bundles meet in turn */
 };
 
 /* The terms that are added plainly. A double's least tolerance is worth twice as many roundings. */
 enum {
     RUN = GW_REAL_BYTES == 4 ? GW_PAIR_RUN : 2 * GW_PAIR_RUN
 };
+
+/* `kept` where a < b, and zero elsewhere, even where it is not finite. */
+SPECIALIZED vector where_below(vector a, vector b, vector kept) {
+    return (vector)((mask)kept & (a < b));
+}
+
+/* With e = 1 - x y^2 for a guess y, the root is y (1 - e)^(-1/2). `order` terms of that series
+ * multiply the correct bits by order + 1. */
+SPECIALIZED vector refine(vector x, vector guess, int order) {
+    static const real series[] = {0.5F, 0.375F, 0.3125F, 0.2734375F};
+    const vector residual = 1 - x * guess * guess;
+    vector sum = splat(series[order - 1]);
+    GW_UNROLL
+    for (int k = order - 2; k >= 0; k--)
+        sum = sum * residual + series[k];
+    return guess + guess * residual * sum;
+}
+
+/* 1 / sqrt(x), good to an ulp or two, without the slow divider where that pays. */
+SPECIALIZED vector inverse_root(vector x) {
+#if VECTOR_BYTES == 64 && GW_REAL_BYTES == 4
+    return refine(x, _mm512_rsqrt14_ps(x), 1);
+#elif VECTOR_BYTES == 64
+    return refine(x, _mm512_rsqrt14_pd(x), 3);
+#elif VECTOR_BYTES == 32 && GW_REAL_BYTES == 4
+    return refine(x, _mm256_rsqrt_ps(x), 2);
+#elif VECTOR_BYTES == 32
+    /* Halving and negating the exponent gives a guess within 3.5%, over the whole range. */
+    const vector guess = (vector)(0x5fe6eb50c7b537a9 - (mask)_mm256_srli_epi64((__m256i)x, 1));
+    return refine(x, refine(x, guess, 2), 4);
+#else
+    for (int lane = 0; lane < LANES; lane++)
+        x[lane] = 1 / sqrt(x[lane]);
+    return x;
+#endif
+}
 
 typedef struct summing {
     const gw_pairs *pairs;
@@ -25,28 +62,28 @@ typedef struct summing {
     real coefficients[GW_SPLIT_MAX_TERMS];
 } summing;
 
-typedef struct group {
+typedef struct bundle {
     int64_t first;
     int count;
     vector at[ROWS][3]; /* idle lanes repeat the last target */
-    double totals[GW_PAIR_VECTORS][GROUP], carries[GW_PAIR_VECTORS][GROUP];
-} group;
+    double totals[GW_PAIR_VECTORS][BUNDLE], carries[GW_PAIR_VECTORS][BUNDLE];
+} bundle;
 
-static void load_group(const summing *work, int64_t first, int count, group *targets) {
+static void load_bundle(const summing *work, int64_t first, int count, bundle *targets) {
     targets->first = first;
     targets->count = count;
     memset(targets->totals, 0, work->pairs->vectors * sizeof *targets->totals);
     memset(targets->carries, 0, work->pairs->vectors * sizeof *targets->carries);
     for (int axis = 0; axis < 3; axis++) {
-        real at[GROUP];
-        for (int i = 0; i < GROUP; i++)
+        real at[BUNDLE];
+        for (int i = 0; i < BUNDLE; i++)
             at[i] = work->targets[axis][first + gw_min(i, count - 1)];
         for (int64_t row = 0; row < ROWS; row++)
             targets->at[row][axis] = load(at + row * LANES);
     }
 }
 
-static void store_group(const summing *work, const group *targets) {
+static void store_bundle(const summing *work, const bundle *targets) {
     const gw_pairs *pairs = work->pairs;
     for (int64_t v = 0; v < pairs->vectors; v++)
         memcpy(pairs->sums + (v * pairs->slices + work->slice) * pairs->targets.count +
@@ -86,15 +123,8 @@ SPECIALIZED void subtract_smooth(const summing *work, const vector squares[ROWS]
                                    kernels[row] - even[row] - odd[row] * arguments[row]);
 }
 
-/* Kahan's step: adds a run to the total, and starts the next run from what that lost. */
-SPECIALIZED void settle(vector *total, vector *run) {
-    const vector sum = *total + *run;
-    *run -= sum - *total;
-    *total = sum;
-}
-
-/* Adds `count` sources to the group's sums: those from `first` on, or the near ones in `picks`. */
-SPECIALIZED void meet_with(const summing *work, group *targets, int64_t first,
+/* Adds `count` sources to the bundle's sums: those from `first` on, or the near ones in `picks`. */
+SPECIALIZED void meet_with(const summing *work, bundle *targets, int64_t first,
                            const uint32_t *picks, int count, bool near, int vectors) {
     const gw_pairs *pairs = work->pairs;
     const real *charges[GW_PAIR_VECTORS];
@@ -119,56 +149,57 @@ SPECIALIZED void meet_with(const summing *work, group *targets, int64_t first,
             sums[i / ROWS][i % ROWS] += kernels[i % ROWS] * charges[i / ROWS][source];
         if (__builtin_expect((j + 1) % RUN != 0, 1))
             continue;
+        /* The next run starts from what the total lost of this one. Adding -0 costs nothing. */
         GW_UNROLL
         for (int i = 0; i < vectors * ROWS; i++)
-            settle(&totals[i / ROWS][i % ROWS], &sums[i / ROWS][i % ROWS]);
+            add_compensated(&totals[i / ROWS][i % ROWS], &sums[i / ROWS][i % ROWS], splat(-0.0F));
     }
 
-    real results[GW_PAIR_VECTORS][GROUP];
+    real results[GW_PAIR_VECTORS][BUNDLE];
     GW_UNROLL
     for (int64_t i = 0; i < (int64_t)vectors * ROWS; i++)
         store(&results[i / ROWS][i % ROWS * LANES],
               totals[i / ROWS][i % ROWS] + sums[i / ROWS][i % ROWS]);
     for (int64_t v = 0; v < vectors && v < pairs->vectors; v++)
-        for (int i = 0; i < GROUP; i++)
+        for (int i = 0; i < BUNDLE; i++)
             gw_add_with_carry(&targets->totals[v][i], &targets->carries[v][i], results[v][i]);
 }
 
-static void meet_all(const summing *work, group *targets, int64_t first, int count) {
+static void meet_all(const summing *work, bundle *targets, int64_t first, int count) {
     if (work->pairs->vectors == 1)
         meet_with(work, targets, first, NULL, count, false, 1);
     else
         meet_with(work, targets, first, NULL, count, false, GW_PAIR_VECTORS);
 }
 
-static void meet_near(const summing *work, group *targets, const uint32_t *picks, int count) {
+static void meet_near(const summing *work, bundle *targets, const uint32_t *picks, int count) {
     if (work->pairs->vectors == 1)
         meet_with(work, targets, 0, picks, count, true, 1);
     else
         meet_with(work, targets, 0, picks, count, true, GW_PAIR_VECTORS);
 }
 
-/* For the first TOGETHER groups. A block of sources stays in the cache for all of them. */
+/* For the first TOGETHER bundles. A block of sources stays in the cache for all of them. */
 static void sum_all(const summing *work, int64_t first, int64_t end) {
-    group groups[TOGETHER];
+    bundle bundles[TOGETHER];
     int count = 0;
-    for (; count < TOGETHER && first < end; first += GROUP)
-        load_group(work, first, (int)gw_min(GROUP, end - first), &groups[count++]);
+    for (; count < TOGETHER && first < end; first += BUNDLE)
+        load_bundle(work, first, (int)gw_min(BUNDLE, end - first), &bundles[count++]);
 
     const int64_t sources = work->pairs->sources.count, slices = work->pairs->slices;
     const int64_t stop = sources * (work->slice + 1) / slices;
     for (int64_t block = sources * work->slice / slices; block < stop; block += DIRECT_BLOCK)
         for (int i = 0; i < count; i++)
-            meet_all(work, &groups[i], block, (int)gw_min(DIRECT_BLOCK, stop - block));
+            meet_all(work, &bundles[i], block, (int)gw_min(DIRECT_BLOCK, stop - block));
     for (int i = 0; i < count; i++)
-        store_group(work, &groups[i]);
+        store_bundle(work, &bundles[i]);
 }
 
 typedef struct box {
     real low[3], high[3];
 } box;
 
-static box box_around(const summing *work, const group *targets) {
+static box box_around(const summing *work, const bundle *targets) {
     box around;
     for (int axis = 0; axis < 3; axis++) {
         const real *at = work->targets[axis] + targets->first;
@@ -181,8 +212,7 @@ static box box_around(const summing *work, const group *targets) {
     return around;
 }
 
-/* Writes to `picks` those of `count` sources that lie within a cutoff of the box, and counts them.
- */
+/* Writes to `picks` those of `count` sources within a cutoff of the box, and counts them. */
 static int pick_near(const summing *work, const box *around, int64_t first, int count,
                      uint32_t *picks) {
     real squares[BLOCK];
@@ -205,7 +235,7 @@ static int pick_near(const summing *work, const box *around, int64_t first, int 
     return picked;
 }
 
-static void sum_around(const summing *work, group *targets) {
+static void sum_around(const summing *work, bundle *targets) {
     const gw_pairs *pairs = work->pairs;
     const box around = box_around(work, targets);
     gw_span spans[3];
@@ -237,7 +267,7 @@ static int column_of(const summing *work, int64_t target) {
                          gw_bin_on(bins, 2, work->targets[2][target]));
 }
 
-/* A group ends with its column, since the next target may lie far away. */
+/* A bundle ends with its column, since the next target may lie far away. */
 static void sum_near(summing *work, int64_t first, int64_t end) {
     const gw_split *split = &work->pairs->split;
     work->square_cutoff = (real)(split->cutoff * split->cutoff);
@@ -246,13 +276,13 @@ static void sum_near(summing *work, int64_t first, int64_t end) {
         work->coefficients[k] = (real)(split->coefficients[k] / split->cutoff);
 
     while (first < end) {
-        int count = (int)gw_min(GROUP, end - first);
+        int count = (int)gw_min(BUNDLE, end - first);
         while (column_of(work, first + count - 1) != column_of(work, first))
             count--;
-        group targets;
-        load_group(work, first, count, &targets);
+        bundle targets;
+        load_bundle(work, first, count, &targets);
         sum_around(work, &targets);
-        store_group(work, &targets);
+        store_bundle(work, &targets);
         first += count;
     }
 }
@@ -266,7 +296,7 @@ static void sum_slice(const gw_pairs *pairs, int64_t first, int64_t end, int sli
     if (pairs->starts)
         sum_near(&work, first, end);
     else
-        for (; first < end; first += (int64_t)TOGETHER * GROUP)
+        for (; first < end; first += (int64_t)TOGETHER * BUNDLE)
             sum_all(&work, first, end);
 }
 

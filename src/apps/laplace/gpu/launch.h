@@ -4,26 +4,14 @@
 
 #include "apps/laplace/steps.h"
 
-#include <cuda_runtime_api.h>
+GW_C gw_status gw_cuda_sort_into_bins(gw_context *context, const gw_bins *bins,
+                                      const gw_points *points, uint32_t *order, uint32_t *starts,
+                                      gw_buffer *workspace);
+GW_C gw_status gw_cuda_run_step(gw_context *context, const gw_laplace_step *step);
+GW_C gw_status gw_cuda_sum_near_pairs(gw_context *context, const gw_pairs *pairs);
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
-cudaError_t gw_bin_sort_workspace(const gw_bins *bins, size_t *bytes);
-cudaError_t gw_launch_bin_sort(cudaStream_t stream, const gw_bins *bins, const gw_points *points,
-                               uint32_t *order, uint32_t *starts, void *workspace, size_t bytes);
-
-cudaError_t gw_launch_charge_gauge(cudaStream_t stream, const gw_charge_gauging *gauging);
-
-/* The direct sum takes the sources from `begin` to `end` - 1, and adds to the sums unless `begin`
- * is 0. The near sum takes them all. */
-cudaError_t gw_launch_pairs(cudaStream_t stream, const gw_pairs *pairs, uint32_t begin,
-                            uint32_t end);
-cudaError_t gw_launch_step(cudaStream_t stream, const gw_step *step);
-
-#ifdef __cplusplus
-}
-#endif
+/* Takes the sources from `begin` to `end` - 1, and adds to the sums unless `begin` is 0. */
+GW_C gw_status gw_cuda_sum_all_pairs(gw_context *context, const gw_pairs *pairs, uint32_t begin,
+                                     uint32_t end);
 
 #endif

@@ -8,6 +8,13 @@
 /* Warps work alone; a block only gathers a few that read the same sources. */
 constexpr int pair_warps = 4;
 
+/* For lanes that take `targets` each. A block's second index is its slice. */
+inline LaunchShape pair_shape(const gw_pairs &pairs, int targets) {
+    const int block_targets = pair_warps * warp_size * targets;
+    return {dim3(gw_divide_up(pairs.targets.count, block_targets), pairs.slices),
+            dim3(warp_size, pair_warps)};
+}
+
 template <class Real>
 struct Point {
     Real at[3];
@@ -117,7 +124,6 @@ struct Sums {
         }
     }
 
-    /* The slice is the block's second index. */
     GW_DEVICE void store(const gw_pairs &pairs, uint32_t target, bool adds = false) const {
         GW_UNROLL
         for (int vector = 0; vector < Vectors; vector++)

@@ -1,4 +1,4 @@
-/* A counting sort by bin, which leaves the table of starts behind: each bin's entry is counted up,
+/* A counting sort by bin, which leaves the bins' starts behind: each bin's entry is counted up,
  * summed into its end, and counted down again as the points take their places. */
 #include "apps/laplace/gpu/launch.h"
 #include "device/gpu/common.cuh"
@@ -20,17 +20,18 @@ __global__ void fill_bins(const __grid_constant__ gw_bins bins,
         order[atomicSub(&ends[gw_bin_of(&bins, &points, point)], 1) - 1] = point;
 }
 
-cudaError_t gw_bin_sort_workspace(const gw_bins *bins, size_t *bytes) {
-    uint32_t *counts = nullptr;
-    return cub::DeviceScan::InclusiveSum(nullptr, *bytes, counts, gw_bin_count(bins) + 1);
-}
-
-cudaError_t gw_launch_bin_sort(cudaStream_t stream, const gw_bins *bins, const gw_points *points,
-                               uint32_t *order, uint32_t *starts, void *workspace, size_t bytes) {
+gw_status gw_cuda_sort_into_bins(gw_context *context, const gw_bins *bins, const gw_points *points,
+                                 uint32_t *order, uint32_t *starts, gw_buffer *workspace) {
+    const char *action = "sorting the points";
     const int entries = gw_bin_count(bins) + 1;
-    GW_LAUNCHED(cudaMemsetAsync(starts, 0, entries * sizeof *starts, stream));
-    count_bins<<<blocks_for(points->count), block_size, 0, stream>>>(*bins, *points, starts);
-    GW_LAUNCHED(cub::DeviceScan::InclusiveSum(workspace, bytes, starts, entries, stream));
-    fill_bins<<<blocks_for(points->count), block_size, 0, stream>>>(*bins, *points, starts, order);
-    return cudaGetLastError();
+    size_t bytes = 0;
+    GW_CUDA_TRY(cub::DeviceScan::InclusiveSum(nullptr, bytes, starts, entries), action);
+    GW_TRY(gw_buffer_reserve(context, workspace, bytes));
+    GW_TRY(gw_clear(context, starts, entries * sizeof *starts));
+    const LaunchShape shape = {blocks_for(points->count)};
+    GW_TRY(enqueue(context, action, count_bins, shape, *bins, *points, starts));
+    GW_CUDA_TRY(cub::DeviceScan::InclusiveSum(workspace->data, bytes, starts, entries,
+                                              gw_cuda(context)->stream),
+                action);
+    return enqueue(context, action, fill_bins, shape, *bins, *points, starts, order);
 }

@@ -1,36 +1,14 @@
 /* The vector operations of apps/recon/vectors.h, a block of values to a task. Memory sets their
- * pace, so one instruction set serves. Each body is compiled for both precisions by being called
- * with a literal one. */
+ * pace, so one instruction set serves. */
 #include "apps/recon/vectors.h"
 
-#include "base/pool.h"
 #include "device/cpu/context.h"
-
-#define SPECIALIZED static inline __attribute__((always_inline))
 
 enum {
     BLOCK = 1024
 };
 
 static const double seconds_per_value = 1e-9;
-
-static void run(const gw_context *context, int64_t values, int64_t tasks, gw_task *task,
-                const void *state) {
-    gw_parallel(gw_cpu_threads_for(context, seconds_per_value * (double)values), tasks, task,
-                (void *)state);
-}
-
-static void map_block(void *state, int64_t block, int worker) {
-    (void)worker;
-    const gw_real_map map = *(const gw_real_map *)state;
-    for (int64_t index = block * BLOCK; index < gw_min((block + 1) * BLOCK, map.length); index++)
-        gw_real_map_at(&map, index);
-}
-
-static gw_status map_reals(gw_context *context, const gw_real_map *map) {
-    run(context, map->length, gw_divide_up(map->length, BLOCK), map_block, map);
-    return GW_OK;
-}
 
 /* ---- Grids, a block of one row at a time ---- */
 
@@ -79,16 +57,13 @@ static void weigh_task(void *state, int64_t index, int worker) {
     (void)worker;
     const gw_weighing *work = state;
     const segment part = segment_at(work->cells, &work->input, index);
-    if (work->precision == GW_SINGLE)
-        weigh_segment(GW_SINGLE, *work, part);
-    else
-        weigh_segment(GW_DOUBLE, *work, part);
+    GW_IN_PRECISION(work->precision, weigh_segment, *work, part);
 }
 
 static gw_status weigh(gw_context *context, const gw_weighing *weighing) {
-    run(context, weighing->count * gw_product(weighing->cells), segment_count(weighing->cells),
-        weigh_task, weighing);
-    return GW_OK;
+    return gw_cpu_run(context,
+                      seconds_per_value * (double)weighing->count * gw_volume(weighing->cells),
+                      segment_count(weighing->cells), weigh_task, weighing);
 }
 
 /* The phase of a cell is that of its segment's start times that of its place in the segment. */
@@ -123,8 +98,8 @@ static gw_status add_to_kernel(gw_context *context, const gw_kernel_term *term) 
         work.cosines[i] = cos(phase);
         work.sines[i] = sin(phase);
     }
-    run(context, gw_product(term->cells), segment_count(term->cells), kernel_task, &work);
-    return GW_OK;
+    return gw_cpu_run(context, seconds_per_value * gw_volume(term->cells),
+                      segment_count(term->cells), kernel_task, &work);
 }
 
 /* ---- Coils ---- */
@@ -153,16 +128,13 @@ SPECIALIZED void combine_block(gw_precision precision, gw_combination work, int6
 static void combine_task(void *state, int64_t block, int worker) {
     (void)worker;
     const gw_combination *work = state;
-    if (work->precision == GW_SINGLE)
-        combine_block(GW_SINGLE, *work, block);
-    else
-        combine_block(GW_DOUBLE, *work, block);
+    GW_IN_PRECISION(work->precision, combine_block, *work, block);
 }
 
 static gw_status combine(gw_context *context, const gw_combination *combination) {
-    run(context, combination->count * combination->length, gw_divide_up(combination->length, BLOCK),
-        combine_task, combination);
-    return GW_OK;
+    return gw_cpu_run(context,
+                      seconds_per_value * (double)(combination->count * combination->length),
+                      gw_divide_up(combination->length, BLOCK), combine_task, combination);
 }
 
 /* ---- Conjugate gradients ---- */
@@ -181,7 +153,7 @@ SPECIALIZED double sweep_with(gw_precision precision, gw_descent_pass pass, cons
     const int64_t end = gw_min((part + 1) * work->part_length, descent.length);
     double sum = 0;
     for (int64_t index = part * work->part_length; index < end; index++)
-        sum = gw_descent_join(pass, sum, gw_descent_at(&descent, precision, pass, factors, index));
+        sum += gw_descent_at(&descent, precision, pass, factors, index);
     return sum;
 }
 
@@ -199,9 +171,8 @@ SPECIALIZED double sweep_part(gw_precision precision, const sweep *work, int64_t
 static void sweep_task(void *state, int64_t part, int worker) {
     (void)worker;
     const sweep *work = state;
-    work->descent->memory->parts[part] = work->descent->precision == GW_SINGLE
-                                             ? sweep_part(GW_SINGLE, work, part)
-                                             : sweep_part(GW_DOUBLE, work, part);
+    work->descent->memory->parts[part] =
+        GW_IN_PRECISION(work->descent->precision, sweep_part, work, part);
 }
 
 static gw_status descend(gw_context *context, const gw_descent *descent, gw_descent_pass pass) {
@@ -210,12 +181,13 @@ static gw_status descend(gw_context *context, const gw_descent *descent, gw_desc
     const sweep work = {descent, pass,
                         gw_round_up(gw_divide_up(descent->length, GW_DESCENT_PARTS), BLOCK)};
     const int64_t parts = gw_divide_up(descent->length, work.part_length);
-    run(context, descent->length, parts, sweep_task, &work);
+    GW_TRY(
+        gw_cpu_run(context, seconds_per_value * (double)descent->length, parts, sweep_task, &work));
     double sum = 0;
     for (int64_t part = 0; part < parts; part++)
-        sum = gw_descent_join(pass, sum, descent->memory->parts[part]);
+        sum += descent->memory->parts[part];
     gw_descent_conclude(descent, pass, sum);
     return GW_OK;
 }
 
-const gw_recon_table gw_cpu_recon = {map_reals, weigh, combine, add_to_kernel, descend};
+const gw_recon_table gw_cpu_recon = {weigh, combine, add_to_kernel, descend};

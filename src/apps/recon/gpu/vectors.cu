@@ -1,6 +1,6 @@
 /* Products of arrays with weights, maps and kernels. A thread takes one element through all of a
  * group's arrays, so what they share is read once. */
-#include "apps/recon/gpu/launch.h"
+#include "apps/recon/vectors.h"
 #include "device/gpu/common.cuh"
 
 /* The arrays of a group that a thread has in flight at once. */
@@ -9,11 +9,6 @@ constexpr int in_flight = 4;
 /* Coils that are summed in the arrays' precision before going into doubles. Like terms round the
  * same way, so a longer run would lose more than the transform does. */
 constexpr int coil_run = 16;
-
-__global__ void map_reals(const __grid_constant__ gw_real_map map) {
-    if (thread_index() < map.length)
-        gw_real_map_at(&map, thread_index());
-}
 
 /* The cell at a place in a packed array. */
 struct Cell {
@@ -41,7 +36,7 @@ struct Cell {
 };
 
 template <class Real>
-__global__ void weigh(const __grid_constant__ gw_weighing work) {
+__global__ void weigh_cells(const __grid_constant__ gw_weighing work) {
     using Value = Complex<Real>;
     const int64_t packed = thread_index();
     if (packed >= gw_product(work.cells))
@@ -67,7 +62,7 @@ __global__ void weigh(const __grid_constant__ gw_weighing work) {
 }
 
 template <class Real>
-__global__ void combine(const __grid_constant__ gw_combination work) {
+__global__ void combine_pixels(const __grid_constant__ gw_combination work) {
     using Value = Complex<Real>;
     const int64_t pixel = thread_index();
     if (pixel >= work.length)
@@ -93,7 +88,7 @@ __global__ void combine(const __grid_constant__ gw_combination work) {
 }
 
 template <class Real>
-__global__ void add_to_kernel(const __grid_constant__ gw_kernel_term term) {
+__global__ void add_cells(const __grid_constant__ gw_kernel_term term) {
     const int64_t packed = thread_index();
     if (packed >= gw_product(term.cells))
         return;
@@ -107,31 +102,20 @@ __global__ void add_to_kernel(const __grid_constant__ gw_kernel_term term) {
     static_cast<Real *>(term.kernel)[packed] += term.scale * (value.x * cosine - value.y * sine);
 }
 
-cudaError_t gw_launch_real_map(cudaStream_t stream, const gw_real_map *map) {
-    map_reals<<<blocks_for(map->length), block_size, 0, stream>>>(*map);
-    return cudaGetLastError();
+static gw_status weigh(gw_context *context, const gw_weighing *work) {
+    return enqueue(context, "weighing", GW_KERNEL_FOR(work->precision, weigh_cells),
+                   {blocks_for(gw_product(work->cells))}, *work);
 }
 
-cudaError_t gw_launch_weighing(cudaStream_t stream, const gw_weighing *weighing) {
-    const unsigned blocks = blocks_for(gw_product(weighing->cells));
-    return with_real(weighing->precision, [&](auto real) {
-        weigh<decltype(real)><<<blocks, block_size, 0, stream>>>(*weighing);
-        return cudaGetLastError();
-    });
+static gw_status combine(gw_context *context, const gw_combination *work) {
+    return enqueue(context, "combining coils", GW_KERNEL_FOR(work->precision, combine_pixels),
+                   {blocks_for(work->length)}, *work);
 }
 
-cudaError_t gw_launch_combination(cudaStream_t stream, const gw_combination *combination) {
-    const unsigned blocks = blocks_for(combination->length);
-    return with_real(combination->precision, [&](auto real) {
-        combine<decltype(real)><<<blocks, block_size, 0, stream>>>(*combination);
-        return cudaGetLastError();
-    });
+static gw_status add_to_kernel(gw_context *context, const gw_kernel_term *term) {
+    return enqueue(context, "computing the Toeplitz kernel",
+                   GW_KERNEL_FOR(term->precision, add_cells), {blocks_for(gw_product(term->cells))},
+                   *term);
 }
 
-cudaError_t gw_launch_kernel_term(cudaStream_t stream, const gw_kernel_term *term) {
-    const unsigned blocks = blocks_for(gw_product(term->cells));
-    return with_real(term->precision, [&](auto real) {
-        add_to_kernel<decltype(real)><<<blocks, block_size, 0, stream>>>(*term);
-        return cudaGetLastError();
-    });
-}
+const gw_recon_table gw_cuda_recon = {weigh, combine, add_to_kernel, gw_cuda_descend};

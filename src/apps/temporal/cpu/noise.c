@@ -1,10 +1,10 @@
 /* A voxel's noise level, from the median absolute deviation of its wavelet details. */
 #include "apps/temporal/cpu/temporal.h"
 
-/* Hoare's selection. No larger value is left before `rank`, and no smaller one after it. */
-static double select_rank(double *values, int count, int rank) {
+/* Hoare's selection. No larger value is left before index `nth`, and no smaller one after it. */
+static double select_nth(double *values, int count, int nth) {
     for (int low = 0, high = count - 1; low < high;) {
-        const double pivot = values[rank];
+        const double pivot = values[nth];
         int left = low, right = high;
         while (left <= right) {
             while (values[left] < pivot)
@@ -17,17 +17,17 @@ static double select_rank(double *values, int count, int rank) {
                 values[right--] = swapped;
             }
         }
-        if (right < rank)
+        if (right < nth)
             low = left;
-        if (rank < left)
+        if (nth < left)
             high = right;
     }
-    return values[rank];
+    return values[nth];
 }
 
 static double median(double *values, int count) {
     const int half = count / 2;
-    const double upper = select_rank(values, count, half);
+    const double upper = select_nth(values, count, half);
     if (count % 2 == 1)
         return upper;
     double lower = values[0];

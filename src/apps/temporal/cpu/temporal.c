@@ -1,7 +1,6 @@
 /* Shares the voxels among threads, each with scratch of its own. */
 #include "apps/temporal/cpu/temporal.h"
 
-#include "base/pool.h"
 #include "device/cpu/cache_lines.h"
 #include "device/cpu/context.h"
 

@@ -1,5 +1,5 @@
 /* Denoising and deconvolution for any filter and any length: a block takes a voxel through the
- * stages of a cascade, with a barrier after each. */
+ * sections of a cascade, with a barrier after each. */
 #include "apps/temporal/gpu/block.cuh"
 #include "apps/temporal/gpu/iteration.cuh"
 
@@ -8,16 +8,16 @@ namespace {
 /* Takes the first `Taps` taps, zeros included. Running backward mirrors the input and the output.
  * An index before the start wraps round to one past the end. */
 template <int Taps, class Real>
-GW_DEVICE void run_stage(const gw_convolution &stage, int direction, const Real *input,
-                         unsigned input_length, Real *output) {
+GW_DEVICE void run_section(const gw_convolution &section, int direction, const Real *input,
+                           unsigned input_length, Real *output) {
     Real taps[Taps];
     GW_UNROLL
     for (int tap = 0; tap < Taps; tap++)
-        taps[tap] = reinterpret_cast<const Real *>(&stage.taps)[tap];
-    const unsigned spacing = direction * stage.spacing;
+        taps[tap] = reinterpret_cast<const Real *>(&section.taps)[tap];
+    const unsigned spacing = direction * section.spacing;
     const unsigned advance =
-        direction == forward ? stage.advance : input_length - stage.length - stage.advance;
-    each_index(stage.length, [&](int i) {
+        direction == forward ? section.advance : input_length - section.length - section.advance;
+    each_index(section.length, [&](int i) {
         Real sum = 0;
         GW_UNROLL
         for (int tap = 0; tap < Taps; tap++) {
@@ -28,7 +28,7 @@ GW_DEVICE void run_stage(const gw_convolution &stage, int direction, const Real 
     });
 }
 
-/* Two arrays, between which the stages go back and forth. */
+/* Two arrays, between which the sections go back and forth. */
 template <class Real>
 struct Filter {
     const gw_cascade &cascade;
@@ -39,14 +39,14 @@ struct Filter {
     GW_DEVICE const Real *apply(int direction, const Real *input) {
         __syncthreads();
         for (int index = 0, length = samples; index < cascade.count; index++) {
-            const gw_convolution &stage = cascade.stages[index];
+            const gw_convolution &section = cascade.sections[index];
             Real *output = spare;
-            if (stage.count <= 2)
-                run_stage<2>(stage, direction, input, length, output);
+            if (section.count <= 2)
+                run_section<2>(section, direction, input, length, output);
             else
-                run_stage<GW_TEMPORAL_MAX_TAPS>(stage, direction, input, length, output);
+                run_section<GW_TEMPORAL_MAX_TAPS>(section, direction, input, length, output);
             __syncthreads();
-            length = stage.length;
+            length = section.length;
             spare = latest;
             input = latest = output;
         }
@@ -126,14 +126,9 @@ __global__ void __launch_bounds__(GW_MAX_BLOCK)
 
 } // namespace
 
-cudaError_t gw_launch_block_denoise(cudaStream_t stream, const gw_temporal_job *job,
-                                    const gw_cascade *cascade, gw_block_shape shape) {
-    return with_real(job->precision, [&](auto real) {
-        return launch_blocks(denoise<decltype(real)>, stream, shape, *job, cascade);
-    });
-}
-
-cudaError_t gw_launch_deconvolve(cudaStream_t stream, const gw_temporal_job *job,
-                                 const gw_cascade *cascade, gw_block_shape shape) {
-    return launch_blocks(deconvolve, stream, shape, *job, cascade);
+gw_status gw_cuda_run_cascade(gw_context *context, const gw_temporal_job *job, bool deconvolves,
+                              const gw_cascade *cascade, gw_block_shape shape) {
+    const auto kernel = deconvolves ? deconvolve : GW_KERNEL_FOR(job->precision, denoise);
+    return enqueue(context, deconvolves ? "deconvolving" : "denoising", kernel, launch_shape(shape),
+                   shape, *job, cascade);
 }

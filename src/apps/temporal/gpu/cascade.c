@@ -1,15 +1,19 @@
-/* Breaks a filter into stages. */
-#include "apps/temporal/gpu/cascade.h"
+/* Any filter as a cascade of sections: short convolutions, whose outputs are all independent.
+ *
+ * A recursion of any order becomes a scan by recursive doubling: 1 / a(q) = a(-q) / b(q^2), where
+ * b(q^2) = a(q) a(-q) has the squares of a's roots. Repeating this on b gives convolutions whose
+ * taps lie 1, 2, 4, ... samples apart, until they pass the course's end or b is 1 to rounding. */
+#include "apps/temporal/gpu/launch.h"
 
 #include <stdlib.h>
 
 /* Leaves out the taps that lie a whole length away, which keeps indices within 32 bits. */
 static void append(gw_cascade *cascade, gw_precision precision, const gw_temporal_taps *taps,
-                   gw_convolution stage) {
-    stage.count = (int)gw_min(taps->count, gw_divide_up(stage.length, abs(stage.spacing)));
-    for (int tap = 0; tap < stage.count; tap++)
-        gw_store_real(precision, &stage.taps, tap, taps->values[tap]);
-    cascade->stages[cascade->count++] = stage;
+                   gw_convolution section) {
+    section.count = (int)gw_min(taps->count, gw_divide_up(section.length, abs(section.spacing)));
+    for (int tap = 0; tap < section.count; tap++)
+        gw_store_real(precision, &section.taps, tap, taps->values[tap]);
+    cascade->sections[cascade->count++] = section;
 }
 
 static bool is_one(gw_precision precision, const gw_temporal_taps *taps) {

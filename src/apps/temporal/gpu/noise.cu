@@ -73,6 +73,8 @@ __global__ void __launch_bounds__(GW_MAX_BLOCK)
 
 } // namespace
 
-cudaError_t gw_launch_noise(cudaStream_t stream, const gw_temporal_job *job, gw_block_shape shape) {
-    return launch_blocks(estimate_noise, stream, shape, *job);
+gw_status gw_cuda_estimate_noise(gw_context *context, const gw_temporal_job *job,
+                                 gw_block_shape shape) {
+    return enqueue(context, "estimating the noise", estimate_noise, launch_shape(shape), shape,
+                   *job);
 }

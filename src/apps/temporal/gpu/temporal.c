@@ -41,26 +41,27 @@ static gw_status shape_blocks(gw_context *context, const gw_temporal_job *job, i
                               .bytes = bytes};
     if (bytes <= SHARED_BYTES)
         return gw_reserve_workers(context, workspace, fixed, 0, &shape->blocks);
-    const int resident =
-        gw_cuda(context)->gpu.processors * (THREADS_PER_PROCESSOR / shape->threads);
+    const int resident = gw_gpu_of(context)->processors * (THREADS_PER_PROCESSOR / shape->threads);
     shape->blocks = (int)gw_min(job->voxels, resident);
     GW_TRY(gw_reserve_workers(context, workspace, fixed, bytes, &shape->blocks));
     shape->scratch = (char *)workspace->data + fixed;
     return GW_OK;
 }
 
-/* Leaves the cascade at the start of the workspace. */
-static gw_status prepare_cascade(gw_context *context, const gw_temporal_job *job, bool deconvolves,
-                                 gw_buffer *workspace, gw_block_shape *shape) {
+/* The cascade goes at the start of the workspace. */
+static gw_status run_cascade(gw_context *context, const gw_temporal_job *job, bool deconvolves,
+                             gw_buffer *workspace) {
     const gw_precision precision = deconvolves ? GW_DOUBLE : job->precision;
     const int arrays = deconvolves ? GW_DECONVOLVE_ARRAYS : GW_DENOISE_ARRAYS;
     gw_cascade cascade;
     gw_cascade_of(job, precision, deconvolves && job->filter.condition == GW_TEMPORAL_BLOCK,
                   &cascade);
     const size_t bytes = (size_t)gw_cascade_length(job) * arrays * gw_real_bytes(precision);
+    gw_block_shape shape;
     GW_TRY(shape_blocks(context, job, job->samples / SAMPLES_PER_THREAD, bytes, sizeof cascade,
-                        workspace, shape));
-    return gw_await(context, gw_copy(context, workspace->data, &cascade, sizeof cascade));
+                        workspace, &shape));
+    GW_TRY(gw_await(context, gw_copy(context, workspace->data, &cascade, sizeof cascade)));
+    return gw_cuda_run_cascade(context, job, deconvolves, workspace->data, shape);
 }
 
 static gw_status estimate_noise(gw_context *context, const gw_temporal_job *job,
@@ -69,27 +70,18 @@ static gw_status estimate_noise(gw_context *context, const gw_temporal_job *job,
     gw_block_shape shape;
     GW_TRY(shape_blocks(context, job, (int)gw_divide_up(details, DETAILS_PER_THREAD),
                         (size_t)details * sizeof(uint64_t), 0, workspace, &shape));
-    return gw_cuda_status(gw_launch_noise(gw_cuda(context)->stream, job, shape),
-                          "estimating the noise");
+    return gw_cuda_estimate_noise(context, job, shape);
 }
 
 static gw_status denoise(gw_context *context, const gw_temporal_job *job, gw_buffer *workspace) {
-    const gw_cuda_context *cuda = gw_cuda(context);
-    const gw_team_shape team = choose_team(&cuda->gpu, job);
+    const gw_team_shape team = choose_team(gw_gpu_of(context), job);
     if (team.threads > 0 && gw_is_usual_filter(&job->filter))
-        return gw_cuda_status(gw_launch_team_denoise(cuda->stream, job, team), "denoising");
-    gw_block_shape shape;
-    GW_TRY(prepare_cascade(context, job, false, workspace, &shape));
-    return gw_cuda_status(gw_launch_block_denoise(cuda->stream, job, workspace->data, shape),
-                          "denoising");
+        return gw_cuda_team_denoise(context, job, team);
+    return run_cascade(context, job, false, workspace);
 }
 
 static gw_status deconvolve(gw_context *context, const gw_temporal_job *job, gw_buffer *workspace) {
-    gw_block_shape shape;
-    GW_TRY(prepare_cascade(context, job, true, workspace, &shape));
-    return gw_cuda_status(
-        gw_launch_deconvolve(gw_cuda(context)->stream, job, workspace->data, shape),
-        "deconvolving");
+    return run_cascade(context, job, true, workspace);
 }
 
 const gw_temporal_table gw_cuda_temporal = {estimate_noise, denoise, deconvolve};

@@ -1,8 +1,6 @@
 /* Asks the processor for its instruction sets. Compiled for the baseline, like all that runs before
  * the answer is known. */
-#include "base/probe.h"
-
-#include "base/status.h"
+#include "device/cpu/context.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,10 @@
-/* Makes the factors of device/factors.h, and multiplies by them. */
+/* The operations of device/arrays.h, with a thread for each element. */
 #include "device/gpu/common.cuh"
+#include "device/gpu/operations.h"
 
 template <class Real>
 __global__ void make_factors(const __grid_constant__ gw_factor_rule rule,
-                             const __grid_constant__ gw_points points, Complex<Real> *factors) {
+                             const __grid_constant__ gw_points points, void *factors) {
     const int64_t point = thread_index();
     if (point >= points.count)
         return;
@@ -12,7 +13,7 @@ __global__ void make_factors(const __grid_constant__ gw_factor_rule rule,
         if (rule.squeeze[axis] != 0)
             window *= gw_prolate_at(&rule.prolate, gw_factor_argument(&rule, &points, axis, point));
     sincos(gw_factor_phase(&rule, &points, point), &sine, &cosine);
-    factors[point] = {Real(cosine / window), Real(sine / window)};
+    static_cast<Complex<Real> *>(factors)[point] = {Real(cosine / window), Real(sine / window)};
 }
 
 /* A thread takes one column of several rows, so shared factors come from its cache. */
@@ -37,17 +38,18 @@ __global__ void multiply(const __grid_constant__ gw_multiplication product) {
     }
 }
 
-cudaError_t gw_launch_factors(cudaStream_t stream, gw_precision precision,
-                              const gw_factor_rule *rule, const gw_points *points, void *factors) {
-    return with_real(precision, [&](auto real) {
-        using Real = decltype(real);
-        make_factors<Real><<<blocks_for(points->count), block_size, 0, stream>>>(
-            *rule, *points, static_cast<Complex<Real> *>(factors));
-        return cudaGetLastError();
-    });
+__global__ void map_reals(const __grid_constant__ gw_real_map map) {
+    if (thread_index() < map.length)
+        gw_real_map_at(&map, blockIdx.y, thread_index());
 }
 
-cudaError_t gw_launch_multiply(cudaStream_t stream, const gw_multiplication *product) {
+gw_status gw_cuda_make_factors(gw_context *context, gw_precision precision,
+                               const gw_factor_rule *rule, const gw_points *points, void *factors) {
+    return enqueue(context, "computing phases", GW_KERNEL_FOR(precision, make_factors),
+                   {blocks_for(points->count)}, *rule, *points, factors);
+}
+
+gw_status gw_cuda_multiply(gw_context *context, const gw_multiplication *product) {
     if (product->gauges) {
         gw_gauging gauging = {};
         gauging.precision = product->precision;
@@ -56,13 +58,16 @@ cudaError_t gw_launch_multiply(cudaStream_t stream, const gw_multiplication *pro
         gauging.input = product->input;
         gauging.may_overflow = true;
         gauging.gauges = product->gauges;
-        GW_LAUNCHED(gw_launch_gauge(stream, &gauging));
+        GW_CUDA_TRY(gw_launch_gauge(gw_cuda(context)->stream, &gauging), "a product");
     }
     constexpr int rows_per_thread = 4;
     const dim3 blocks(blocks_for(product->length),
                       gw_min(gw_divide_up(product->count, rows_per_thread), most_blocks_on_y));
-    return with_real(product->precision, [&](auto real) {
-        multiply<decltype(real)><<<blocks, block_size, 0, stream>>>(*product);
-        return cudaGetLastError();
-    });
+    return enqueue(context, "a product", GW_KERNEL_FOR(product->precision, multiply), {blocks},
+                   *product);
+}
+
+gw_status gw_cuda_map_reals(gw_context *context, const gw_real_map *map) {
+    const dim3 blocks(blocks_for(map->length), map->rows);
+    return enqueue(context, "mapping reals", map_reals, {blocks}, *map);
 }

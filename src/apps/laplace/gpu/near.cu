@@ -2,9 +2,6 @@
  * them with a source a lane, queues in shared memory those within a cutoff of the targets' bounding
  * box, and meets them 32 at a time. Targets of different columns may lie far apart, so they take
  * turns. */
-#ifndef GW_APPS_LAPLACE_GPU_NEAR_CUH
-#define GW_APPS_LAPLACE_GPU_NEAR_CUH
-
 #include "apps/laplace/gpu/pair.cuh"
 
 /* Sources whose polynomials run side by side. */
@@ -167,4 +164,12 @@ __global__ void __launch_bounds__(pair_warps *warp_size)
     }
 }
 
-#endif
+gw_status gw_cuda_sum_near_pairs(gw_context *context, const gw_pairs *pairs) {
+    return with_real(pairs->sources.precision, [&](auto real) {
+        using Real = decltype(real);
+        return enqueue(context, "summing pairs",
+                       pairs->vectors == 1 ? sum_near_pairs<Real, 1>
+                                           : sum_near_pairs<Real, GW_PAIR_VECTORS>,
+                       pair_shape(*pairs, 1), *pairs, NearKernel<Real>(pairs->split));
+    });
+}

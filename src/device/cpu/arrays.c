@@ -1,16 +1,14 @@
-/* Makes factors and multiplies by them, a block of values to a task. Memory sets the pace of a
- * product, so one instruction set serves. */
-#include "device/cpu/vectors.h"
-
-#include "base/pool.h"
+/* The operations of device/arrays.h, a block of values to a task. Memory sets the pace of most, so
+ * one instruction set serves. */
+#include "device/cpu/operations.h"
 
 enum {
     FACTOR_BLOCK = 256,
-    PRODUCT_BLOCK = 8192
+    BLOCK = 8192
 };
 
 static const double seconds_per_factor = 3e-8;
-static const double seconds_per_product = 1e-9;
+static const double seconds_per_product = 1e-9, seconds_per_real = 3e-9;
 
 typedef struct factoring {
     gw_precision precision;
@@ -52,16 +50,12 @@ static void make_block(void *state, int64_t block, int worker) {
 gw_status gw_cpu_make_factors(gw_context *context, gw_precision precision,
                               const gw_factor_rule *rule, const gw_points *points, void *factors) {
     factoring work = {precision, rule, points, factors};
-    return gw_parallel_watched(
-        &context->watch, gw_cpu_threads_for(context, seconds_per_factor * (double)points->count),
-        gw_divide_up(points->count, FACTOR_BLOCK), make_block, &work);
+    return gw_cpu_run(context, seconds_per_factor * (double)points->count,
+                      gw_divide_up(points->count, FACTOR_BLOCK), make_block, &work);
 }
 
-/* Compiled for each precision by being called with a literal one. */
-static inline __attribute__((always_inline)) void multiply_row(gw_precision precision,
-                                                               const gw_multiplication *product,
-                                                               int64_t row, int64_t first,
-                                                               int64_t end) {
+SPECIALIZED void multiply_row(gw_precision precision, const gw_multiplication *product, int64_t row,
+                              int64_t first, int64_t end) {
     const void *input = product->input, *factors = product->factors;
     void *output = product->output;
     const int64_t from = 2 * row * product->input_stride, to = 2 * row * product->length;
@@ -87,18 +81,40 @@ static inline __attribute__((always_inline)) void multiply_row(gw_precision prec
 static void multiply_block(void *state, int64_t task, int worker) {
     (void)worker;
     const gw_multiplication *product = state;
-    const int64_t row = task % product->count, first = task / product->count * PRODUCT_BLOCK;
-    const int64_t end = gw_min(first + PRODUCT_BLOCK, product->length);
-    if (product->precision == GW_SINGLE)
-        multiply_row(GW_SINGLE, product, row, first, end);
-    else
-        multiply_row(GW_DOUBLE, product, row, first, end);
+    const int64_t row = task % product->count, first = task / product->count * BLOCK;
+    const int64_t end = gw_min(first + BLOCK, product->length);
+    GW_IN_PRECISION(product->precision, multiply_row, product, row, first, end);
 }
 
 gw_status gw_cpu_multiply(gw_context *context, const gw_multiplication *product) {
-    gw_multiplication work = *product;
-    return gw_parallel_watched(
-        &context->watch,
-        gw_cpu_threads_for(context, seconds_per_product * (double)(work.count * work.length)),
-        work.count * gw_divide_up(work.length, PRODUCT_BLOCK), multiply_block, &work);
+    return gw_cpu_run(context, seconds_per_product * (double)(product->count * product->length),
+                      product->count * gw_divide_up(product->length, BLOCK), multiply_block,
+                      product);
+}
+
+/* The map is copied, so that the stores cannot alias it. */
+static void map_block(void *state, int64_t task, int worker) {
+    (void)worker;
+    const gw_real_map map = *(const gw_real_map *)state;
+    const int64_t row = task % map.rows, first = task / map.rows * BLOCK;
+    for (int64_t index = first; index < gw_min(first + BLOCK, map.length); index++)
+        gw_real_map_at(&map, row, index);
+}
+
+gw_status gw_cpu_map_reals(gw_context *context, const gw_real_map *map) {
+    return gw_cpu_run(context, seconds_per_real * (double)(map->rows * map->length),
+                      map->rows * gw_divide_up(map->length, BLOCK), map_block, map);
+}
+
+/* A survey finds a row's range, as if it held coordinates. */
+gw_status gw_cpu_gauge_reals(gw_context *context, const gw_real_map *map) {
+    const size_t row_bytes = (size_t)map->length * gw_real_bytes(map->input_precision);
+    for (int64_t row = 0; row < map->rows; row++) {
+        const gw_points reals = {
+            map->length, map->input_precision, {(const char *)map->input + row * row_bytes}, {1}};
+        gw_survey survey;
+        GW_TRY(gw_cpu_survey(context, 1, &reals, &survey));
+        map->gauges[row].scale = gw_unit_scale(fmax(-survey.low[0], survey.high[0]));
+    }
+    return GW_OK;
 }

@@ -1,6 +1,7 @@
-/* Factors that depend on where a point lies, and products of arrays with factors. */
-#ifndef GW_DEVICE_FACTORS_H
-#define GW_DEVICE_FACTORS_H
+/* What the operations on arrays in device/device.h work on, and their arithmetic for one element.
+ */
+#ifndef GW_DEVICE_ARRAYS_H
+#define GW_DEVICE_ARRAYS_H
 
 #include "base/fold.h"
 #include "device/gauge.h"
@@ -55,6 +56,52 @@ GW_INLINE double gw_factor_phase(const gw_factor_rule *rule, const gw_points *po
 GW_INLINE double gw_factor_argument(const gw_factor_rule *rule, const gw_points *points, int axis,
                                     int64_t index) {
     return (gw_coordinate(points, axis, index) - rule->center[axis]) * rule->squeeze[axis];
+}
+
+typedef enum gw_real_function {
+    GW_REAL_SAME,    /* input */
+    GW_REAL_ONE,     /* 1; the input is not read */
+    GW_REAL_ROOT,    /* sqrt(input) */
+    GW_REAL_QUOTIENT /* output / input */
+} gw_real_function;
+
+/* output[b][j] = scale * function(input[b][picks[j]]), for b below `rows` and j below `length`. */
+typedef struct gw_real_map {
+    gw_precision input_precision, output_precision;
+    int64_t rows, length;
+    double scale;
+    const void *input;
+    int64_t input_stride; /* from one real to the next; a row is `length` strides long */
+    void *output;         /* packed; it may be the input */
+    bool to_complex;      /* the output is complex, and gets zeros for imaginary parts */
+    gw_real_function function;
+    const uint32_t *picks; /* null for all, in order */
+    gw_unit_gauge *gauges; /* null, or one for each row, whose scale multiplies it */
+} gw_real_map;
+
+/* The map that copies one packed row, for the caller to vary. */
+GW_INLINE gw_real_map gw_real_copy(gw_precision precision, int64_t length, const void *input,
+                                   void *output) {
+    const gw_real_map copy = {precision, precision, 1,     length,       1,    input,
+                              1,         output,    false, GW_REAL_SAME, NULL, NULL};
+    return copy;
+}
+
+GW_INLINE void gw_real_map_at(const gw_real_map *map, int64_t row, int64_t index) {
+    const int64_t from = row * map->length + (map->picks ? map->picks[index] : index);
+    const int64_t to = (row * map->length + index) << map->to_complex;
+    double result = 1;
+    if (map->function != GW_REAL_ONE)
+        result = gw_load_real(map->input_precision, map->input, from * map->input_stride);
+    if (map->function == GW_REAL_ROOT)
+        result = sqrt(result);
+    if (map->function == GW_REAL_QUOTIENT)
+        result = gw_load_real(map->output_precision, map->output, to) / result;
+    if (map->gauges)
+        result *= map->gauges[row].scale;
+    gw_store_real(map->output_precision, map->output, to, map->scale * result);
+    if (map->to_complex)
+        gw_store_real(map->output_precision, map->output, to + 1, 0);
 }
 
 #endif

@@ -1,9 +1,6 @@
 /* The direct sum. A warp holds a few targets a lane in registers, and takes one slice of the
  * sources through its own tile of shared memory, 32 at a time. Each lane fetches a source of the
  * next tile while the warp works on this one. */
-#ifndef GW_APPS_LAPLACE_GPU_DIRECT_CUH
-#define GW_APPS_LAPLACE_GPU_DIRECT_CUH
-
 #include "apps/laplace/gpu/pair.cuh"
 
 constexpr int lane_targets = 2;
@@ -52,4 +49,13 @@ __global__ void __launch_bounds__(pair_warps *warp_size)
             sums[i].store(pairs, first_target + i * warp_size + lane, begin > 0);
 }
 
-#endif
+gw_status gw_cuda_sum_all_pairs(gw_context *context, const gw_pairs *pairs, uint32_t begin,
+                                uint32_t end) {
+    return with_real(pairs->sources.precision, [&](auto real) {
+        using Real = decltype(real);
+        return enqueue(context, "summing pairs",
+                       pairs->vectors == 1 ? sum_all_pairs<Real, 1>
+                                           : sum_all_pairs<Real, GW_PAIR_VECTORS>,
+                       pair_shape(*pairs, lane_targets), *pairs, begin, end);
+    });
+}
