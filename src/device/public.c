@@ -66,8 +66,7 @@ static gw_status copy(gw_context *context, void *to, const void *from, size_t by
     bool resident;
     GW_TRY(gw_context_locate(context, to, 1, "to", &resident));
     GW_TRY(gw_context_locate(context, from, 1, "from", &resident));
-    GW_TRY(gw_copy(context, to, from, bytes));
-    return gw_synchronize(context);
+    return gw_await(context, gw_copy(context, to, from, bytes));
 }
 
 gw_status gw_device_copy(gw_device device, void *to, const void *from, size_t bytes) {

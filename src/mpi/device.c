@@ -1,14 +1,6 @@
 /* A GPU for each rank of a node. */
 #include "mpi/ranks.h"
 
-static gw_status find_place_on_node(const gw_ranks *ranks, int *place) {
-    MPI_Comm node;
-    GW_TRY(gw_mpi_status(
-        MPI_Comm_split_type(ranks->comm, MPI_COMM_TYPE_SHARED, ranks->rank, MPI_INFO_NULL, &node)));
-    MPI_Comm_rank(node, place);
-    return gw_mpi_status(MPI_Comm_free(&node));
-}
-
 /* Deals the GPUs out in turn. Asking whether a GPU exists makes a CUDA context on it, so the search
  * runs down from GPU number `place`: a rank that has a GPU to itself then touches no other. */
 static gw_device deal(int place) {
@@ -22,10 +14,15 @@ static gw_device deal(int place) {
 gw_status gw_mpi_choose_device(MPI_Comm comm, gw_device *device) {
     gw_ranks ranks;
     GW_TRY(gw_ranks_join(&ranks, comm));
-    int place = 0;
-    gw_status status = find_place_on_node(&ranks, &place);
-    if (status == GW_OK)
+    MPI_Comm node;
+    int place = 0; /* among the ranks of this node */
+    gw_status status = gw_mpi_status(
+        MPI_Comm_split_type(ranks.comm, MPI_COMM_TYPE_SHARED, ranks.rank, MPI_INFO_NULL, &node));
+    if (status == GW_OK) {
+        MPI_Comm_rank(node, &place);
+        MPI_Comm_free(&node);
         status = gw_check_pointer(device, "device");
+    }
     if (status == GW_OK)
         *device = deal(place);
     status = gw_ranks_agree(&ranks, status, &(gw_terms){.call = GW_CALL_CHOOSE_DEVICE});

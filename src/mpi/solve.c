@@ -18,19 +18,14 @@ static gw_status sum(void *state, gw_device device, gw_precision precision, int6
     return self->shared < GW_OK ? self->shared : self->own;
 }
 
-static gw_status read_options(const gw_solver_options *given, gw_solver_options *options) {
-    GW_TRY(gw_versioned_read(options, sizeof *options, given, "options"));
-    if (options->sum)
-        return GW_FAIL(GW_ERROR_ARGUMENT, "options.sum must be null");
-    options->size = sizeof *options;
-    options->sum = sum;
-    return GW_OK;
-}
-
 static gw_status solve(summer *self, gw_operator *op, const void *samples, void *image,
                        const gw_solver_options *given, gw_solver_info *info) {
     gw_solver_options options;
-    const gw_status read = read_options(given, &options);
+    gw_status read = gw_versioned_read(&options, sizeof options, given, "options");
+    if (read == GW_OK && options.sum)
+        read = GW_FAIL(GW_ERROR_ARGUMENT, "options.sum must be null");
+    options.size = sizeof options;
+    options.sum = sum;
     options.sum_state = self;
     const gw_terms terms = {
         GW_CALL_SOLVE,

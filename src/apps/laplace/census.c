@@ -48,8 +48,7 @@ static gw_status fetch(gw_context *context, const gw_laplace_problem *problem, g
         GW_TRY(gw_pack_points(context, 3, problem->sets[set], sent + set * count,
                               coordinates + 3 * set * count, &packed));
     }
-    GW_TRY(gw_copy(context, samples, coordinates, sample_bytes));
-    return gw_synchronize(context);
+    return gw_await(context, gw_copy(context, samples, coordinates, sample_bytes));
 }
 
 static void tally(const double *samples, int64_t count, gw_census *census) {
@@ -75,15 +74,11 @@ gw_status gw_census_take(gw_context *context, const gw_laplace_problem *problem,
     const double points =
         (double)(problem->sets[GW_SOURCES].count + problem->sets[GW_TARGETS].count);
     const int count = (int)fmin(fmax(sqrt(points / POINTS_PER_PAIR), LEAST_SAMPLE), MOST_SAMPLE);
-    double *samples = malloc(6 * sizeof(double) * count);
-    if (!samples)
-        return GW_OUT_OF_HOST_MEMORY;
+    double samples[6 * MOST_SAMPLE];
+    GW_TRY(fetch(context, problem, scratch, count, samples));
     *census = (gw_census){.diameter = gw_laplace_diameter(problem)};
-    const gw_status status = fetch(context, problem, scratch, count, samples);
-    if (status == GW_OK)
-        tally(samples, count, census);
-    free(samples);
-    return status;
+    tally(samples, count, census);
+    return GW_OK;
 }
 
 double gw_census_within(const gw_census *census, double distance) {

@@ -131,6 +131,17 @@ typedef struct gw_laplace_table {
 /* The CPU's kernel: one slice of the sums of targets `first` to `end` - 1. */
 typedef void (*gw_pair_kernel)(const gw_pairs *pairs, int64_t first, int64_t end, int slice);
 
+/* The GPU's kernels. */
+GW_C gw_status gw_cuda_sort_into_bins(gw_context *context, const gw_bins *bins,
+                                      const gw_points *points, uint32_t *order, uint32_t *starts,
+                                      gw_buffer *workspace);
+GW_C gw_status gw_cuda_run_step(gw_context *context, const gw_laplace_step *step);
+GW_C gw_status gw_cuda_sum_near_pairs(gw_context *context, const gw_pairs *pairs);
+
+/* Takes the sources from `begin` to `end` - 1, and adds to the sums unless `begin` is 0. */
+GW_C gw_status gw_cuda_sum_all_pairs(gw_context *context, const gw_pairs *pairs, uint32_t begin,
+                                     uint32_t end);
+
 extern const gw_laplace_table gw_cpu_laplace;
 GW_API extern const gw_laplace_table gw_cuda_laplace;
 

@@ -136,15 +136,10 @@ static gw_status take_points(void *object, const void *given) {
     return status;
 }
 
-static gw_status set_points(gw_laplace_plan *plan, const gw_points *sources,
-                            const gw_points *targets) {
-    const gw_points *const sets[] = {sources, targets};
-    return gw_object_set_points(plan, take_points, (const void *)sets);
-}
-
 gw_status gw_laplace_set_points(gw_laplace_plan *plan, const gw_points *sources,
                                 const gw_points *targets) {
-    GW_RETURN_IN_TURN(plan, set_points(plan, sources, targets));
+    const gw_points *const sets[] = {sources, targets};
+    GW_RETURN_IN_TURN(plan, gw_object_set_points(plan, take_points, (const void *)sets));
 }
 
 /* ---- Executing ---- */
@@ -178,20 +173,20 @@ gw_status gw_laplace_execute(gw_laplace_plan *plan, int64_t batch, const void *c
 gw_status gw_laplace_describe(gw_laplace_plan *plan, gw_laplace_info *info) {
     GW_TRY(gw_object_lock(plan, "plan"));
     const gw_laplace_choice *choice = &plan->sum.choice;
-    gw_laplace_info found = {.device = plan->base.context->device,
-                             .tolerance = plan->asked.tolerance,
-                             .bytes = plan->base.context->bytes,
-                             .method = choice->method,
-                             .cutoff = choice->cutoff};
-    for (int axis = 0; axis < 3; axis++)
-        found.grid[axis] = choice->job.cells[axis];
+    const gw_laplace_info found = {
+        .device = plan->base.context->device,
+        .tolerance = plan->asked.tolerance,
+        .bytes = plan->base.context->bytes,
+        .method = choice->method,
+        .cutoff = choice->cutoff,
+        .grid = {choice->job.cells[0], choice->job.cells[1], choice->job.cells[2]}};
     return gw_object_unlock(plan, gw_versioned_write(info, &found, sizeof found, "info"));
 }
 
-static gw_status run_once(gw_laplace_plan *plan, const gw_points *sources, const gw_points *targets,
+static gw_status run_once(gw_laplace_plan *plan, const gw_points *const sets[2],
                           const void *charges, void *potentials) {
     plan->asked.once = true;
-    GW_TRY(set_points(plan, sources, targets));
+    GW_TRY(gw_object_set_points(plan, take_points, (const void *)sets));
     GW_TRY(execute(plan, plan->asked.batch, charges, potentials));
     return verdict(plan);
 }
@@ -199,7 +194,8 @@ static gw_status run_once(gw_laplace_plan *plan, const gw_points *sources, const
 gw_status gw_laplace(gw_precision precision, gw_laplace_method method, const gw_points *sources,
                      const gw_points *targets, const void *charges, void *potentials,
                      const gw_options *options) {
+    const gw_points *const sets[] = {sources, targets};
     gw_laplace_plan *plan;
     GW_TRY(gw_laplace_create(&plan, precision, method, options));
-    GW_RETURN_FROM_LAST_CALL(plan, run_once(plan, sources, targets, charges, potentials));
+    GW_RETURN_FROM_LAST_CALL(plan, run_once(plan, sets, charges, potentials));
 }

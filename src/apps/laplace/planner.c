@@ -34,7 +34,7 @@ static gw_pair_rates rates_for(const gw_context *context, const gw_laplace_probl
     return gw_laplace_on(context)->rates(context, problem->pair_precision);
 }
 
-/* Every target meets `sources`, each with `extra` multiply-adds beyond the direct sum's. */
+/* A direct sum in which every target meets `sources`, with `extra` multiply-adds for each pair. */
 static gw_laplace_choice choose_slices(const gw_context *context, const gw_laplace_problem *problem,
                                        const gw_pair_rates *rates, double sources, double extra) {
     const double bundles = ceil(count_of(problem, GW_TARGETS) / rates->bundle);
@@ -46,6 +46,7 @@ static gw_laplace_choice choose_slices(const gw_context *context, const gw_lapla
     const double terms = extra + (vectors > 1 ? GW_PAIR_VECTORS - 1 : 0);
     const double real = (double)gw_real_bytes(problem->pair_precision);
     return (gw_laplace_choice){
+        .method = GW_LAPLACE_DIRECT,
         .slices = (int)slices,
         .cost = {bundles * rates->bundle * sources * (rates->pair + terms * rates->term) / vectors,
                  count_of(problem, GW_SOURCES) * real * (3 + vectors) +
@@ -56,10 +57,7 @@ static gw_laplace_choice choose_slices(const gw_context *context, const gw_lapla
 gw_laplace_choice gw_laplace_choose_direct(const gw_context *context,
                                            const gw_laplace_problem *problem) {
     const gw_pair_rates rates = rates_for(context, problem);
-    gw_laplace_choice choice =
-        choose_slices(context, problem, &rates, count_of(problem, GW_SOURCES), 0);
-    choice.method = GW_LAPLACE_DIRECT;
-    return choice;
+    return choose_slices(context, problem, &rates, count_of(problem, GW_SOURCES), 0);
 }
 
 /* What the fast method takes whatever its cutoff. */
@@ -178,8 +176,8 @@ static gw_cost smooth_cost(const search *state, const gw_laplace_choice *choice)
             cost.bytes += gw_gridding_on(context)->bytes(context, &job, best[job.spreads].method);
     }
 
-    const double value = gw_value_bytes(&choice->job),
-                 mode_bytes = gw_volume(choice->fourier.modes) * value;
+    const double value = gw_value_bytes(&choice->job);
+    const double mode_bytes = gw_volume(choice->fourier.modes) * value;
     const double points = count_of(problem, GW_SOURCES) + count_of(problem, GW_TARGETS);
     const double passes = problem->once ? 1 + 1 / (double)problem->batch : 1;
     return (gw_cost){passes * (cost.seconds + 3 * mode_bytes * state->rates.byte),

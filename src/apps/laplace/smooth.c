@@ -56,7 +56,6 @@ static gw_status find_multipliers(gw_context *context, gw_smooth_part *part, con
                                       .tabulate = {.precision = job->precision,
                                                    .split = *split,
                                                    .spacing = spacing,
-                                                   .blend = GW_LAPLACE_BLEND,
                                                    .cells = {cells[0], cells[1], cells[2]},
                                                    .grid = part->spectrum.grid}};
     GW_TRY(gw_laplace_on(context)->run_step(context, &tabulate));

@@ -19,12 +19,14 @@ typedef struct gw_finishing {
     void *potentials;
 } gw_finishing;
 
+/* The periodic kernel is a blend of two images within this many cutoffs of its seams. */
+#define GW_LAPLACE_BLEND 1.25
+
 /* Writes the smooth kernel on a periodic grid, with the cutoff as the unit of length. */
 typedef struct gw_tabulating {
     gw_precision precision;
     gw_split split;
     double spacing;
-    double blend; /* the distance from a seam within which the kernel's two images are blended */
     int64_t cells[3]; /* the step counts half of them, and one more */
     gw_grid grid;
 } gw_tabulating;
@@ -79,7 +81,7 @@ typedef struct gw_images {
 GW_INLINE gw_images gw_images_of(const gw_tabulating *work, int axis, int64_t node) {
     const int64_t mirrored = work->cells[axis] - node, stride = work->grid.stride[axis];
     const double nearer = work->spacing * (double)node, farther = work->spacing * (double)mirrored;
-    const double depth = (farther - nearer) / (2 * work->blend);
+    const double depth = (farther - nearer) / (2 * GW_LAPLACE_BLEND);
     const double step = depth < 1 ? depth * gw_smooth_kernel(&work->split, depth * depth) : 1;
     const gw_images images = {{nearer * nearer, farther * farther},
                               {(1 + step) / 2, (1 - step) / 2},

@@ -70,8 +70,8 @@ static gw_status prepare_as(gw_context *context, gw_laplace_sum *sum,
     return gw_smooth_prepare(context, &sum->smooth, problem, choice, pairs);
 }
 
-/* If memory runs out, it tries again with none held from earlier points, and then, as others may be
- * using the device, with ever smaller grids. */
+/* If memory runs out, this tries again with none held from earlier points, and then, as others may
+ * be using the device, with ever smaller grids. */
 gw_status gw_laplace_sum_prepare(gw_context *context, gw_laplace_sum *sum,
                                  const gw_laplace_problem *problem, double bytes) {
     const gw_laplace_choice direct = gw_laplace_choose_direct(context, problem);

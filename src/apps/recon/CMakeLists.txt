@@ -1,3 +1,3 @@
 gridwave_part(recon APPLICATION
     FILES coils.c density.c normal.c operator.c points.c solve.c toeplitz.c cpu/vectors.c
-    GPU gpu/descent.cu gpu/vectors.cu)
+    GPU gpu/vectors.cu)

@@ -68,14 +68,6 @@ static gw_status take_roots(gw_operator *op, const void *weights, arrival *fresh
     return GW_OK;
 }
 
-static void exchange(gw_operator *op, arrival *other) {
-    const arrival held = {{.staging = op->coordinates}, op->roots};
-    op->points = other->cloud.points;
-    op->coordinates = other->cloud.staging;
-    op->roots = other->roots;
-    *other = held;
-}
-
 static int64_t largest_group(const gw_operator *op, int64_t points) {
     const double values =
         (double)op->problem.mode_count * (pow(2, op->problem.dim) + 1) + (double)points + 1;
@@ -126,7 +118,13 @@ static gw_status read_and_set(gw_operator *op, const given_points *given, arriva
     GW_TRY(copy_points(op, given->points, fresh));
     GW_TRY(take_roots(op, given->weights, fresh));
     GW_TRY(plan_points(op, &fresh->cloud));
-    exchange(op, fresh);
+
+    /* The caller frees what `fresh` holds, which from here on is the old points and weights. */
+    const arrival old = {{.staging = op->coordinates}, op->roots};
+    op->points = fresh->cloud.points;
+    op->coordinates = fresh->cloud.staging;
+    op->roots = fresh->roots;
+    *fresh = old;
     return GW_OK;
 }
 

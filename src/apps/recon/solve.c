@@ -1,6 +1,6 @@
 /* Drives the conjugate gradients of apps/recon/descent.h: applies the normal operator, looks at
  * the scalars now and then, and keeps several processes in step. If the Toeplitz form was its own
- * choice and that drifts (apps/recon/drift.h), it descends a second time in the direct form.
+ * choice and that drifts, it descends a second time in the direct form.
  *
  * Every sum of an image over the processes is preceded by a vote, in which each says whether it has
  * failed or ended. So a failure is carried to the next vote rather than returned at once. */
@@ -97,8 +97,7 @@ static gw_status prepare(solver *self, const gw_solver_options *options, gw_solv
 /* Forgets any earlier descent, and leaves this process's share of b in the residual. */
 static gw_status reset(solver *self) {
     gw_operator *op = self->op;
-    self->state =
-        (gw_descent_state){.ending = gw_image_bytes(self->op) == 0 ? GW_CONVERGED : GW_RUNNING};
+    self->state = (gw_descent_state){.ending = gw_image_bytes(op) == 0 ? GW_CONVERGED : GW_RUNNING};
     self->queued = 0;
     GW_TRY(gw_clear(op->base.context, op->solver.data, op->solver.bytes));
     return gw_back_project(op, GW_BY_WEIGHTS, 1, self->samples, self->descent.residual);
@@ -150,8 +149,7 @@ static gw_status look(solver *self) {
     const gw_solver_options *options = &self->options;
     gw_descent_state *state = &self->state;
     const int known = state->iterations;
-    GW_TRY(gw_copy(context, state, &self->descent.memory->state, sizeof *state));
-    GW_TRY(gw_synchronize(context));
+    GW_TRY(gw_await(context, gw_copy(context, state, &self->descent.memory->state, sizeof *state)));
     if (state->ending == GW_RUNNING && self->queued == options->iterations)
         state->ending = GW_EXHAUSTED;
     for (int done = known; done < state->iterations; done++) {
@@ -272,10 +270,10 @@ static gw_status solve(gw_operator *op, const void *samples, void *image,
         self.descent.may_drift = false;
         GW_TRY(descend(&self, GW_OK));
     }
-    if (gw_image_bytes(op) > 0) {
-        GW_TRY(gw_copy(op->base.context, image, self.descent.solution, gw_image_bytes(op)));
-        GW_TRY(gw_synchronize(op->base.context));
-    }
+    gw_context *context = op->base.context;
+    const size_t bytes = gw_image_bytes(op);
+    if (bytes > 0)
+        GW_TRY(gw_await(context, gw_copy(context, image, self.descent.solution, bytes)));
     const gw_solver_info found = {.iterations = self.state.iterations,
                                   .form = self.options.form,
                                   .residual = self.state.residual};

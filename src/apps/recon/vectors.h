@@ -53,8 +53,6 @@ typedef struct gw_recon_table {
 
 extern const gw_recon_table gw_cpu_recon;
 GW_API extern const gw_recon_table gw_cuda_recon;
-GW_C gw_status gw_cuda_descend(gw_context *context, const gw_descent *descent,
-                               gw_descent_pass pass);
 
 static inline const gw_recon_table *gw_recon_on(const gw_context *context) {
     return (const gw_recon_table *)GW_TABLE_ON(context, recon);

@@ -49,11 +49,8 @@ static double mean_step(const gw_points *points, int axis) {
 gw_status gw_cpu_survey(gw_context *context, int dim, const gw_points *points, gw_survey *survey) {
     const int threads =
         gw_cpu_threads_for(context, seconds_per_coordinate * dim * (double)points->count);
-    surveying work;
-    work.find_range = *GW_VARIANT_FOR(range, context, points->precision);
-    work.points = points;
-    work.dim = dim;
-    work.parts = threads == 1 ? 1 : MAX_PARTS;
+    surveying work = {*GW_VARIANT_FOR(range, context, points->precision), points, dim,
+                      .parts = threads == 1 ? 1 : MAX_PARTS};
     gw_parallel(threads, work.parts, survey_part, &work);
 
     *survey = (gw_survey){.first_bad = -1};

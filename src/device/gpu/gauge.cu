@@ -79,9 +79,9 @@ cudaError_t gw_launch_gauge(cudaStream_t stream, const gw_gauging *work) {
 }
 
 template <class Real>
-__global__ void unscale(const gw_gauge *gauges, int64_t length, Complex<Real> *values) {
+__global__ void unscale(const gw_gauge *gauges, int64_t length, void *arrays) {
     const Real inverse = power_of_two<Real>(-exponent_of(gauges, blockIdx.y));
-    values += blockIdx.y * length;
+    Complex<Real> *values = static_cast<Complex<Real> *>(arrays) + blockIdx.y * length;
     for (int64_t i = thread_index(); inverse != 1 && i < length; i += gridDim.x * block_size)
         values[i] = scaled(values[i], inverse);
 }
@@ -90,12 +90,9 @@ cudaError_t gw_launch_unscale(cudaStream_t stream, gw_precision precision, const
                               int64_t count, int64_t length, void *values) {
     const dim3 blocks(gw_min(gw_divide_up(length, block_size), gw_divide_up(most_searchers, count)),
                       count);
-    return with_real(precision, [&](auto real) {
-        using Real = decltype(real);
-        unscale<Real><<<blocks, block_size, 0, stream>>>(gauges, length,
-                                                         static_cast<Complex<Real> *>(values));
-        return cudaGetLastError();
-    });
+    const auto kernel = GW_KERNEL_FOR(precision, unscale);
+    kernel<<<blocks, block_size, 0, stream>>>(gauges, length, values);
+    return cudaGetLastError();
 }
 
 /* A row of blocks takes a row of reals, and the last of them to finish writes the scale. */

@@ -1,18 +1,8 @@
-/* The module's entries in the table of device/device.h, which has their contracts. */
+/* Entries of the table in table.c. device/device.h has their contracts. */
 #ifndef GW_DEVICE_GPU_OPERATIONS_H
 #define GW_DEVICE_GPU_OPERATIONS_H
 
 #include "device/gpu/context.h"
-
-/* memory.c */
-gw_status gw_cuda_locate(gw_context *context, const void *array, size_t alignment, const char *name,
-                         bool *resident);
-bool gw_cuda_owns(const void *array);
-gw_status gw_cuda_allocate(gw_context *context, size_t bytes, void **array);
-void gw_cuda_release(gw_context *context, void *array);
-int64_t gw_cuda_best_group(const gw_context *context, double grid_bytes, double spare_bytes,
-                           int64_t batch);
-gw_status gw_cuda_clear(gw_context *context, void *array, size_t bytes);
 
 /* transfer.c */
 gw_status gw_cuda_copy(gw_context *context, void *to, const void *from, size_t bytes);

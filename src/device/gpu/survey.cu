@@ -118,8 +118,7 @@ gw_status gw_cuda_survey(gw_context *context, int dim, const gw_points *points, 
     GW_CUDA_TRY(error, "reading the points");
     if (blocks > 1)
         GW_TRY(enqueue(context, "reading the points", merge_shares, {1}, blocks, shares));
-    GW_TRY(gw_copy(context, survey, shares, sizeof *survey));
-    return gw_synchronize(context);
+    return gw_await(context, gw_copy(context, survey, shares, sizeof *survey));
 }
 
 cudaError_t gw_probe_kernels(int *capability) {

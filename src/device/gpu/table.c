@@ -1,11 +1,66 @@
-/* The module's entry point and its table of device/device.h: opening a GPU, and making it current
- * for the length of a call. All work goes to the GPU's primary context, which is the one that
- * MATLAB, CuPy, PyTorch and the CUDA runtime share. */
+/* The module's entry point and its table of device/device.h: a GPU's memory, opening a GPU, and
+ * making it current for the length of a call. All work goes to the GPU's primary context, which is
+ * the one that MATLAB, CuPy, PyTorch and the CUDA runtime share. */
 #include "device/gpu/operations.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* ---- Memory ---- */
+
+static gw_status locate(gw_context *context, const void *array, size_t alignment, const char *name,
+                        bool *resident) {
+    int ordinal = 0;
+    const gw_memory memory = gw_driver_memory(array, &ordinal);
+    *resident = memory == GW_MEMORY_DEVICE || memory == GW_MEMORY_MANAGED;
+    if (memory == GW_MEMORY_DEVICE && ordinal != gw_cuda(context)->ordinal)
+        return GW_FAIL(GW_ERROR_ARGUMENT, "%s is on GPU %d, and the plan is on GPU %d", name,
+                       ordinal, gw_cuda(context)->ordinal);
+    if (*resident && (uintptr_t)array % alignment != 0)
+        return GW_FAIL(GW_ERROR_ARGUMENT, "%s is on the GPU and is not aligned to %zu bytes", name,
+                       alignment);
+    return GW_OK;
+}
+
+static bool owns(const void *array) {
+    int ordinal = 0;
+    return gw_driver_memory(array, &ordinal) == GW_MEMORY_DEVICE;
+}
+
+static gw_status allocate(gw_context *context, size_t bytes, void **array) {
+    *array = NULL;
+    const gw_status status = gw_cuda_status(cudaMalloc(array, bytes), "allocating memory");
+    size_t free_bytes = 0, total_bytes = 0;
+    if (status == GW_ERROR_MEMORY && cudaMemGetInfo(&free_bytes, &total_bytes) == cudaSuccess)
+        return GW_FAIL(status, "GPU %d is out of memory: it needs %s more, and has %s free",
+                       gw_cuda(context)->ordinal, gw_amount_of((double)bytes).text,
+                       gw_amount_of((double)free_bytes).text);
+    return status;
+}
+
+static void release(gw_context *context, void *array) {
+    if (!gw_cuda(context)->lost && cudaFree(array) != cudaSuccess)
+        cudaGetLastError();
+}
+
+/* Small grids go as many at a time as stay in the cache. Of larger ones a few still share their
+ * weights, while that takes a small part of the memory. */
+static int64_t best_group(const gw_context *context, double grid_bytes, double spare_bytes,
+                          int64_t batch) {
+    (void)spare_bytes;
+    const double cached = 0.5 * (double)gw_gpu_of(context)->cache_bytes / grid_bytes;
+    const double affordable = (double)context->capacity / 64 / grid_bytes;
+    const double few = affordable >= 4 ? 4 : affordable >= 2 ? 2 : 1;
+    return gw_min(batch, (int64_t)fmax(4 * floor(fmin(cached, 16384) / 4), few));
+}
+
+static gw_status clear(gw_context *context, void *array, size_t bytes) {
+    return gw_cuda_status(cudaMemsetAsync(array, 0, bytes, gw_cuda(context)->stream),
+                          "clearing an array");
+}
+
+/* ---- Contexts ---- */
 
 static bool survives(const gw_witness *witness) {
     return witness->array && gw_driver_allocation(witness->array) == witness->number;
@@ -92,7 +147,7 @@ static void leave(gw_context *context) {
 static void close_gpu(gw_context *context) {
     if (gw_cuda(context)->surveys) {
         enter(context);
-        gw_cuda_release(context, gw_cuda(context)->surveys);
+        release(context, gw_cuda(context)->surveys);
         leave(context);
     }
     free(context);
@@ -136,14 +191,14 @@ static const gw_backend backend = {
     .enter = enter,
     .leave = leave,
     .describe = describe,
-    .locate = gw_cuda_locate,
-    .owns = gw_cuda_owns,
-    .allocate = gw_cuda_allocate,
-    .release = gw_cuda_release,
-    .best_group = gw_cuda_best_group,
+    .locate = locate,
+    .owns = owns,
+    .allocate = allocate,
+    .release = release,
+    .best_group = best_group,
     .copy = gw_cuda_copy,
     .copy_aside = gw_cuda_copy_aside,
-    .clear = gw_cuda_clear,
+    .clear = clear,
     .synchronize = synchronize,
     .pace = pace,
     .claim_for_graph = gw_cuda_claim_for_graph,

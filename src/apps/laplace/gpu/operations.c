@@ -1,5 +1,5 @@
 /* The GPU's table for the Laplace sum. */
-#include "apps/laplace/gpu/launch.h"
+#include "apps/laplace/pairs.h"
 #include "device/gpu/context.h"
 
 /* Counts the cycles that a warp's instructions take on a quarter of a multiprocessor. */

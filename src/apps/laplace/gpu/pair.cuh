@@ -2,7 +2,7 @@
 #ifndef GW_APPS_LAPLACE_GPU_PAIR_CUH
 #define GW_APPS_LAPLACE_GPU_PAIR_CUH
 
-#include "apps/laplace/gpu/launch.h"
+#include "apps/laplace/pairs.h"
 #include "device/gpu/common.cuh"
 
 /* Warps work alone; a block only gathers a few that read the same sources. */

@@ -1,6 +1,6 @@
 /* A counting sort by bin, which leaves the bins' starts behind: each bin's entry is counted up,
  * summed into its end, and counted down again as the points take their places. */
-#include "apps/laplace/gpu/launch.h"
+#include "apps/laplace/pairs.h"
 #include "device/gpu/common.cuh"
 
 #include <cub/device/device_scan.cuh>

@@ -1,5 +1,5 @@
 /* Runs a step with a thread for each element. */
-#include "apps/laplace/gpu/launch.h"
+#include "apps/laplace/steps.h"
 #include "device/gpu/common.cuh"
 
 template <gw_laplace_step_kind Kind>
@@ -11,10 +11,9 @@ __global__ void run_step(const __grid_constant__ gw_laplace_step step) {
 }
 
 gw_status gw_cuda_run_step(gw_context *context, const gw_laplace_step *step) {
-    const auto kernel = step->kind == GW_STEP_FINISH     ? run_step<GW_STEP_FINISH>
-                        : step->kind == GW_STEP_TABULATE ? run_step<GW_STEP_TABULATE>
-                        : step->kind == GW_STEP_EXTRACT  ? run_step<GW_STEP_EXTRACT>
-                                                         : run_step<GW_STEP_FILTER>;
+    void (*const by_kind[])(gw_laplace_step) = {
+        run_step<GW_STEP_FINISH>, run_step<GW_STEP_TABULATE>, run_step<GW_STEP_EXTRACT>,
+        run_step<GW_STEP_FILTER>};
     const dim3 blocks(blocks_for(step->counts[0] * step->counts[1]), step->counts[2]);
-    return enqueue(context, "the Laplace sum", kernel, {blocks}, *step);
+    return enqueue(context, "the Laplace sum", by_kind[step->kind], {blocks}, *step);
 }

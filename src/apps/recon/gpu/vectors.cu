@@ -1,7 +1,9 @@
-/* Products of arrays with weights, maps and kernels. A thread takes one element through all of a
- * group's arrays, so what they share is read once. */
+/* The vector operations of apps/recon/vectors.h. In the products with weights, maps and kernels a
+ * thread takes one element through all of a group's arrays, so what they share is read once. */
 #include "apps/recon/vectors.h"
 #include "device/gpu/common.cuh"
+
+#include <cub/block/block_reduce.cuh>
 
 /* The arrays of a group that a thread has in flight at once. */
 constexpr int in_flight = 4;
@@ -118,4 +120,51 @@ static gw_status add_to_kernel(gw_context *context, const gw_kernel_term *term) 
                    *term);
 }
 
-const gw_recon_table gw_cuda_recon = {weigh, combine, add_to_kernel, gw_cuda_descend};
+/* ---- Conjugate gradients ---- */
+
+constexpr int sweep_threads = 512;
+static_assert(GW_DESCENT_PARTS <= sweep_threads, "one block adds the parts, a thread for each");
+
+/* Thread 0 gets the sum. */
+GW_DEVICE double block_sum(double value) {
+    using Reduce = cub::BlockReduce<double, sweep_threads>;
+    __shared__ Reduce::TempStorage storage;
+    return Reduce(storage).Sum(value);
+}
+
+/* Each block leaves a partial sum. `conclude` adds them in a fixed order and updates the scalars.
+ */
+template <class Real>
+__global__ void __launch_bounds__(sweep_threads)
+    sweep(const __grid_constant__ gw_descent descent, gw_descent_pass pass) {
+    const gw_descent_state *state = &descent.memory->state;
+    if (gw_descent_skips(state, pass))
+        return;
+    const gw_descent_factors factors = gw_descent_factors_of(state);
+    double sum = 0;
+    for (int64_t index = int64_t{blockIdx.x} * sweep_threads + threadIdx.x; index < descent.length;
+         index += int64_t{gridDim.x} * sweep_threads)
+        sum += gw_descent_at(&descent, precision_of<Real>, pass, factors, index);
+    sum = block_sum(sum);
+    if (threadIdx.x == 0)
+        descent.memory->parts[blockIdx.x] = sum;
+}
+
+__global__ void __launch_bounds__(sweep_threads)
+    conclude(const __grid_constant__ gw_descent descent, gw_descent_pass pass, unsigned parts) {
+    const double sum = block_sum(threadIdx.x < parts ? descent.memory->parts[threadIdx.x] : 0);
+    if (threadIdx.x == 0 && !gw_descent_skips(&descent.memory->state, pass))
+        gw_descent_conclude(&descent, pass, sum);
+}
+
+static gw_status descend(gw_context *context, const gw_descent *descent, gw_descent_pass pass) {
+    const char *action = "a step of the solver";
+    const unsigned parts = gw_min(gw_divide_up(descent->length, sweep_threads), GW_DESCENT_PARTS);
+    GW_TRY(enqueue(context, action, GW_KERNEL_FOR(descent->precision, sweep),
+                   {parts, sweep_threads}, *descent, pass));
+    if (pass == GW_PASS_TURN)
+        return GW_OK;
+    return enqueue(context, action, conclude, {1, sweep_threads}, *descent, pass, parts);
+}
+
+const gw_recon_table gw_cuda_recon = {weigh, combine, add_to_kernel, descend};
