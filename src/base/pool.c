@@ -266,12 +266,11 @@ void gw_parallel(int threads, int64_t count, gw_task *task, void *state) {
     run_loop(NULL, threads, count, task, state);
 }
 
-gw_status gw_parallel_watched(gw_watch *watch, int threads, int64_t count, gw_task *task,
-                              void *state) {
+bool gw_parallel_until(gw_watch *watch, int threads, int64_t count, gw_task *task, void *state) {
     stop_signal own = {.watch = watch};
     stop_signal *stop = enclosing ? enclosing : watch->monitor ? &own : NULL;
     run_loop(stop, threads, count, task, state);
-    return stop && stop->raised ? gw_interrupted() : GW_OK;
+    return !stop || !stop->raised;
 }
 
 int gw_available_threads(void) {

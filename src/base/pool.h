@@ -16,11 +16,16 @@ typedef void gw_task(void *state, int64_t index, int worker);
  * It cannot fail: with no worker to be had, the caller does all the work. */
 void gw_parallel(int threads, int64_t count, gw_task *task, void *state);
 
-/* As gw_parallel, but hands out no more indices once the watch says stop, and then fails with
- * GW_ERROR_INTERRUPTED. Every task that was started runs to its end, so each should take well under
- * a second. A call from one of its tasks stops with it, and does not use its own watch. */
-gw_status gw_parallel_watched(gw_watch *watch, int threads, int64_t count, gw_task *task,
-                              void *state);
+/* As gw_parallel, but hands out no more indices once the watch says stop, and then returns false.
+ * Every task that was started runs to its end, so each should take well under a second. A call from
+ * one of its tasks stops with it, and does not use its own watch. */
+bool gw_parallel_until(gw_watch *watch, int threads, int64_t count, gw_task *task, void *state);
+
+/* The same, with a status. */
+static inline gw_status gw_parallel_watched(gw_watch *watch, int threads, int64_t count,
+                                            gw_task *task, void *state) {
+    return gw_parallel_until(watch, threads, count, task, state) ? GW_OK : gw_interrupted();
+}
 
 /* For a long task of a watched loop to ask now and then: whether it may give up. */
 bool gw_parallel_is_stopping(void);

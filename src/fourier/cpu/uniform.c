@@ -62,7 +62,7 @@ static void run_jobs(void *(*work)(char *), char *data, size_t size, int count, 
     if (!allowed.watch)
         gw_parallel(allowed.threads, count, run_job, &jobs);
     else if (!*allowed.interrupted &&
-             gw_parallel_watched(allowed.watch, allowed.threads, count, run_job, &jobs) < GW_OK)
+             !gw_parallel_until(allowed.watch, allowed.threads, count, run_job, &jobs))
         *allowed.interrupted = true;
 }
 
