@@ -63,6 +63,8 @@ gridwave_add_test(allocation LIBRARIES gridwave_internal)
 target_sources(test_allocation PRIVATE harness/faults.c)
 gridwave_add_test(recon_allocation LIBRARIES gridwave_internal)
 target_sources(test_recon_allocation PRIVATE harness/faults.c)
+gridwave_add_test(cache LIBRARIES gridwave_internal)
+target_sources(test_cache PRIVATE harness/faults.c)
 gridwave_add_test(conventions)
 gridwave_add_test(cpu DEVICES cpu)
 gridwave_add_test(density)
@@ -91,6 +93,19 @@ gridwave_add_test(type3)
 set_tests_properties(huge.cpu huge.gpu memory.gpu PROPERTIES RUN_SERIAL ON)
 
 # The library hides its internals, so their tests link the engine.
+gridwave_add_test(methods LIBRARIES gridwave_engine)
+target_sources(test_methods PRIVATE harness/reference_gridder.c)
+if(GRIDWAVE_HAS_CUDA)
+    target_compile_definitions(test_methods PRIVATE HAS_CUDA)
+    target_link_libraries(test_methods PRIVATE CUDA::toolkit)
+endif()
+# The engine looks for the CUDA module beside the program.
+file(CREATE_LINK ../libgridwave-cuda.so ${CMAKE_CURRENT_BINARY_DIR}/libgridwave-cuda.so SYMBOLIC)
+gridwave_add_test(tuning LIBRARIES tuning)
+file(COPY rates DESTINATION .)
+add_test(NAME tuning.variable COMMAND gridwave-first)
+set_tests_properties(tuning.variable PROPERTIES ENVIRONMENT GRIDWAVE_RATES=none.txt LABELS cpu
+    PASS_REGULAR_EXPRESSION "GRIDWAVE_RATES: the rates in none.txt cannot be read")
 gridwave_add_test(planner DEVICES cpu LIBRARIES gridwave_engine)
 target_link_options(test_planner PRIVATE LINKER:--wrap=gw_module_table)
 gridwave_add_test(pool DEVICES cpu LIBRARIES gridwave_engine)
@@ -99,7 +114,7 @@ gridwave_add_test(window DEVICES cpu LIBRARIES window_error)
 # The other entries take this processor's best instruction set. These force each in turn, and skip
 # if the processor lacks it.
 foreach(isa baseline avx2 avx512)
-    foreach(name cpu kernels)
+    foreach(name cpu kernels methods)
         add_test(NAME ${name}.${isa} COMMAND test_${name})
         set_tests_properties(${name}.${isa} PROPERTIES
             ENVIRONMENT "GRIDWAVE_TEST_DEVICE=cpu;GRIDWAVE_TEST_QUICK=1;GRIDWAVE_ISA=${isa}"
@@ -150,6 +165,12 @@ foreach(library gridwave gridwave-mpi)
             -P ${CMAKE_CURRENT_SOURCE_DIR}/exports/check.cmake)
     endif()
 endforeach()
+
+# The sources of the core library are the object files of its parts.
+add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers ${PROJECT_SOURCE_DIR}/src ${CMAKE_NM}
+    "$<GENEX_EVAL:$<TARGET_PROPERTY:gridwave,SOURCES>>"
+    "$<$<TARGET_EXISTS:gridwave-cuda>:$<TARGET_OBJECTS:gridwave-cuda>>"
+    "$<$<TARGET_EXISTS:gridwave-mpi>:$<TARGET_OBJECTS:gridwave-mpi>>")
 
 add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check ${PROJECT_BINARY_DIR}
                               ${CMAKE_INSTALL_LIBDIR})
