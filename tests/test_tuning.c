@@ -29,9 +29,10 @@ static void a_kept_file_opens(gw_device device) {
 
 static void files_as_editors_leave_them(gw_device device) {
     (void)device;
-    static const char *const texts[] = {
-        "gridwave rates 1\r\ncpu.point 2.5\r\n", "\xEF\xBB\xBFgridwave rates 1\ncpu.point 2.5\n",
-        "gridwave rates 1 \n\n  cpu.point\t2.5  # mine", "gridwave rates 1\ncpu.point 9\ncpu.point 25e-1\n"};
+    static const char *const texts[] = {"gridwave rates 1\r\ncpu.point 2.5\r\n",
+                                        "\xEF\xBB\xBFgridwave rates 1\ncpu.point 2.5\n",
+                                        "gridwave rates 1 \n\n  cpu.point\t2.5  # mine",
+                                        "gridwave rates 1\ncpu.point 9\ncpu.point 25e-1\n"};
     for (size_t i = 0; i < COUNT(texts); i++) {
         gw_rates rates;
         expect_ok(read_text(texts[i], &rates));
@@ -41,15 +42,16 @@ static void files_as_editors_leave_them(gw_device device) {
 
 static void bad_files_name_their_fault(gw_device device) {
     (void)device;
-    static const char *const cases[][2] = {{"", "does not begin"},
-                                           {"gridwave rates 12\n", "does not begin"},
-                                           {"cpu.point 1\n", "does not begin"},
-                                           {"gridwave rates 1\n\ncpu.piont 1\n", "line 3: no rate"},
-                                           {"gridwave rates 1\ncpu.point\n", "line 2: the name must"},
-                                           {"gridwave rates 1\ncpu.point 2,5\n", "one number"},
-                                           {"gridwave rates 1\ncpu.point 2 5\n", "one number"},
-                                           {"gridwave rates 1\ncpu.point -1\n", "one number"},
-                                           {"gridwave rates 1\ncpu.point nan\n", "one number"}};
+    static const char *const cases[][2] = {
+        {"", "does not begin"},
+        {"gridwave rates 12\n", "does not begin"},
+        {"cpu.point 1\n", "does not begin"},
+        {"gridwave rates 1\n\ncpu.piont 1\n", "line 3: no rate"},
+        {"gridwave rates 1\ncpu.point\n", "line 2: the name must"},
+        {"gridwave rates 1\ncpu.point 2,5\n", "one number"},
+        {"gridwave rates 1\ncpu.point 2 5\n", "one number"},
+        {"gridwave rates 1\ncpu.point -1\n", "one number"},
+        {"gridwave rates 1\ncpu.point nan\n", "one number"}};
     gw_rates rates;
     for (size_t i = 0; i < COUNT(cases); i++)
         expect_status(read_text(cases[i][0], &rates), GW_ERROR_ARGUMENT, cases[i][1]);
@@ -112,7 +114,8 @@ static void a_fit_finds_another_device_and_is_read_back(gw_device device) {
     fclose(file);
     expect_ok(read_text(text, &reread));
     for (const gw_rate_name *rate = gw_rate_names; rate->name; rate++)
-        expect(fabs(*gw_rate_at(&reread, rate) / *gw_rate_at(&fitted, rate) - 1) < 1e-3, "%s", rate->name);
+        expect(fabs(*gw_rate_at(&reread, rate) / *gw_rate_at(&fitted, rate) - 1) < 1e-3, "%s",
+               rate->name);
     free(text);
     free(results.trials);
     context->backend->leave(context);

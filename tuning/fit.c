@@ -39,7 +39,8 @@ static double residual(double predicted, double measured, double best) {
 }
 
 static double *trial_residuals(const gw_context *context, const trial *run, double *next) {
-    gw_candidate predicted[GW_MOST_CANDIDATES], best = {.spread = INFINITY, .interpolate = INFINITY};
+    gw_candidate predicted[GW_MOST_CANDIDATES],
+        best = {.spread = INFINITY, .interpolate = INFINITY};
     gw_gridding_on(context)->list(context, &run->choice.job, predicted);
     for (int i = 0; i < run->count; i++) {
         best.spread = fmin(best.spread, run->candidates[i].spread);
@@ -51,7 +52,8 @@ static double *trial_residuals(const gw_context *context, const trial *run, doub
         *next++ = residual(predicted[i].interpolate, measured->interpolate, best.interpolate);
         /* It is the difference of two times, and lost in their noise unless it is the larger. */
         const double noise = measured->interpolate * (double)run->choice.job.group;
-        *next++ = residual(predicted[i].set_up + noise, measured->set_up + noise, measured->set_up / 4);
+        *next++ =
+            residual(predicted[i].set_up + noise, measured->set_up + noise, measured->set_up / 4);
     }
     const gw_fourier_job fourier = gw_fourier_job_of(&run->choice, GW_ORDER_CENTERED);
     *next++ = residual(gw_fourier_on(context)->cost(context, &fourier).seconds, run->fft, run->fft);
@@ -92,7 +94,8 @@ static void linearise(const fit *self, double *columns, equations *normal) {
         for (size_t k = 0; k < self->length; k++)
             column[k] = (column[k] - residuals[k]) / NUDGE;
         for (int j = 0; j <= i; j++)
-            normal->at[i][j] = normal->at[j][i] = dot(column, columns + j * self->length, self->length);
+            normal->at[i][j] = normal->at[j][i] =
+                dot(column, columns + j * self->length, self->length);
         normal->at[i][self->count] = -dot(column, residuals, self->length);
     }
 }
@@ -109,7 +112,8 @@ static void take_step(const fit *self, equations normal, double damping) {
                 normal.at[i][j] -= factor * normal.at[pivot][j];
         }
     for (int i = 0; i < count; i++)
-        *self->rates[i] *= exp(fmax(-LONGEST_STEP, fmin(normal.at[i][count] / normal.at[i][i], LONGEST_STEP)));
+        *self->rates[i] *=
+            exp(fmax(-LONGEST_STEP, fmin(normal.at[i][count] / normal.at[i][i], LONGEST_STEP)));
 }
 
 gw_status fit_rates(gw_context *context, const sweep *results, gw_rates *rates) {

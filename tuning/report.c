@@ -34,7 +34,8 @@ static gridding_times gridding_of(const gw_context *context, const trial *run) {
     gridding_times times = {0, 0};
     for (int spreads = 0; spreads < 2; spreads++) {
         double best = INFINITY;
-        for (const gw_candidate *each = run->candidates; each < run->candidates + run->count; each++) {
+        for (const gw_candidate *each = run->candidates; each < run->candidates + run->count;
+             each++) {
             const double seconds = gw_call_seconds(job, each, spreads);
             best = fmin(best, seconds);
             times.chosen += same_method(each->method, chosen[spreads].method) ? seconds / 2 : 0;
@@ -53,13 +54,15 @@ enum {
 
 static void compare(const gw_context *context, const trial *first, const trial *end,
                     excess totals[COMPARISONS]) {
-    double predicted = INFINITY, chosen[COMPARISONS] = {0}, best[COMPARISONS] = {0, INFINITY, INFINITY};
+    double predicted = INFINITY, chosen[COMPARISONS] = {0},
+           best[COMPARISONS] = {0, INFINITY, INFINITY};
     for (const trial *run = first; run < end; run++) {
         gw_choice choice = run->choice;
         gw_price(context, &choice);
         const gridding_times gridding = gridding_of(context, run);
         best[WHOLE] = fmin(best[WHOLE], gridding.best + run->fft);
-        best[AS_CHARGED] = fmin(best[AS_CHARGED], gw_charge(context, &choice, gridding.best, run->fft));
+        best[AS_CHARGED] =
+            fmin(best[AS_CHARGED], gw_charge(context, &choice, gridding.best, run->fft));
         if (choice.cost.seconds < predicted) {
             predicted = choice.cost.seconds;
             best[METHOD] = gridding.best;
@@ -73,8 +76,8 @@ static void compare(const gw_context *context, const trial *first, const trial *
 }
 
 void print_summary(const gw_context *context, const sweep *results, const char *title) {
-    static const char *const labels[COMPARISONS] = {"method, on the chosen grid", "window, grid and method",
-                                                    "the same, with memory priced"};
+    static const char *const labels[COMPARISONS] = {
+        "method, on the chosen grid", "window, grid and method", "the same, with memory priced"};
     excess totals[COMPARISONS] = {0};
     const trial *end = results->trials + results->count;
     for (const trial *first = results->trials, *next = first; first < end; first = next) {
@@ -91,7 +94,8 @@ void print_summary(const gw_context *context, const sweep *results, const char *
 
 void write_time_names(FILE *file) {
     fputs("problem,width,grid,group,method,spread,interpolate,set_up,fft,"
-          "predicted_spread,predicted_interpolate,predicted_set_up,predicted_fft\n", file);
+          "predicted_spread,predicted_interpolate,predicted_set_up,predicted_fft\n",
+          file);
 }
 
 void write_times(FILE *file, const gw_context *context, const sweep *results) {
@@ -103,7 +107,8 @@ void write_times(FILE *file, const gw_context *context, const sweep *results) {
         gridding->list(context, job, predicted);
         for (int i = 0; i < run->count; i++) {
             const gw_candidate *measured = &run->candidates[i];
-            fprintf(file, "\"%s\",%d,%lldx%lldx%lld,%lld,%s,%.4g,%.4g,%.4g,%.4g,%.4g,%.4g,%.4g,%.4g\n",
+            fprintf(file,
+                    "\"%s\",%d,%lldx%lldx%lld,%lld,%s,%.4g,%.4g,%.4g,%.4g,%.4g,%.4g,%.4g,%.4g\n",
                     name_sample(&run->problem).text, job->width, (long long)job->cells[0],
                     (long long)job->cells[1], (long long)job->cells[2], (long long)job->group,
                     gridding->describe(context, measured->method).text, measured->spread,

@@ -81,7 +81,8 @@ static gw_status read_points(gw_context *context, const sample *problem, int64_t
     if (!coordinates)
         return GW_OUT_OF_HOST_MEMORY;
     draw_points(problem, count, coordinates);
-    const gw_status status = gw_await(context, gw_copy(context, cloud->staging.data, coordinates, bytes));
+    const gw_status status =
+        gw_await(context, gw_copy(context, cloud->staging.data, coordinates, bytes));
     free(coordinates);
     GW_TRY(status);
     gw_points points = {.count = count, .precision = problem->precision};
@@ -92,7 +93,8 @@ static gw_status read_points(gw_context *context, const sample *problem, int64_t
 
 gw_status sample_request(gw_context *context, const sample *problem, int64_t count, gw_cloud *cloud,
                          gw_request *request) {
-    const gw_options options = {.size = sizeof options, .tolerance = problem->tolerance, .batch = problem->batch};
+    const gw_options options = {
+        .size = sizeof options, .tolerance = problem->tolerance, .batch = problem->batch};
     gw_problem asked;
     GW_TRY(gw_problem_read(1, problem->precision, problem->dim, problem->modes, &options, &asked));
     GW_TRY(read_points(context, problem, gw_min(count, problem->points), cloud));

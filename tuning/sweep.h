@@ -1,4 +1,5 @@
-/* Times every window, grid and method that the planner could choose, on problems drawn at random. */
+/* Times every window, grid and method that the planner could choose, on problems drawn at random.
+ */
 #ifndef TUNING_SWEEP_H
 #define TUNING_SWEEP_H
 

@@ -49,7 +49,8 @@ static gw_status tune(gw_context *context, const settings *asked, gw_rates *rate
     gw_device_info device = {0};
     GW_TRY(context->backend->describe(context, &device));
     char origin[256];
-    snprintf(origin, sizeof origin, gw_on_cpu(context) ? "%s, %d threads" : "%s", device.name, context->threads);
+    snprintf(origin, sizeof origin, gw_on_cpu(context) ? "%s, %d threads" : "%s", device.name,
+             context->threads);
     printf("Sweeping on %s for %g s\n", origin, asked->seconds);
     fflush(stdout);
     GW_TRY(run_sweep(context, asked->seconds, (uint64_t)asked->seed, results));
@@ -81,10 +82,13 @@ static gw_status tune_device(gw_device device, const settings *asked) {
 }
 
 int main(int count, char **arguments) {
-    static const struct option options[] = {
-        {"device", required_argument, NULL, 'd'}, {"threads", required_argument, NULL, 'j'},
-        {"seconds", required_argument, NULL, 's'}, {"seed", required_argument, NULL, 'r'},
-        {"times", required_argument, NULL, 't'}, {"help", no_argument, NULL, 'h'}, {0}};
+    static const struct option options[] = {{"device", required_argument, NULL, 'd'},
+                                            {"threads", required_argument, NULL, 'j'},
+                                            {"seconds", required_argument, NULL, 's'},
+                                            {"seed", required_argument, NULL, 'r'},
+                                            {"times", required_argument, NULL, 't'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
     settings asked = {.seconds = 100, .seed = 1};
     const char *times = NULL;
     for (int letter; (letter = getopt_long(count, arguments, "d:j:s:t:h", options, NULL)) != -1;) {
@@ -118,7 +122,8 @@ int main(int count, char **arguments) {
     if (asked.times)
         write_time_names(asked.times);
     for (gw_device device = GW_DEVICE_GPU; device >= GW_DEVICE_CPU; device--) {
-        const gw_status status = !asked.only || asked.only == device ? tune_device(device, &asked) : GW_OK;
+        const gw_status status =
+            !asked.only || asked.only == device ? tune_device(device, &asked) : GW_OK;
         if (status == GW_ERROR_NO_GPU && !asked.only)
             printf("No GPU: %s\n", gw_message());
         else if (status < GW_OK)

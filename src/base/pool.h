@@ -3,7 +3,6 @@
 #ifndef GW_BASE_POOL_H
 #define GW_BASE_POOL_H
 
-#include "base/sizes.h"
 #include "base/watch.h"
 
 #include <string.h>
@@ -47,8 +46,8 @@ typedef struct gw_host_copy {
 static inline void gw_copy_piece(void *state, int64_t piece, int worker) {
     (void)worker;
     const gw_host_copy *whole = (const gw_host_copy *)state;
-    const int64_t first = piece * whole->piece_bytes;
-    const size_t bytes = (size_t)gw_min(whole->piece_bytes, whole->bytes - first);
+    const int64_t first = piece * whole->piece_bytes, left = whole->bytes - first;
+    const size_t bytes = (size_t)(left < whole->piece_bytes ? left : whole->piece_bytes);
     if (whole->from)
         memcpy((char *)whole->to + first, (const char *)whole->from + first, bytes);
     else

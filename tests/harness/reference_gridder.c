@@ -38,12 +38,15 @@ static line line_of(const reference_gridder *self, int64_t point, int axis) {
 void reference_run(const reference_gridder *self, bool spreads, double complex *strengths,
                    double complex *grid) {
     for (int64_t point = 0; point < self->points; point++) {
-        const line x = line_of(self, point, 0), y = line_of(self, point, 1), z = line_of(self, point, 2);
+        const line x = line_of(self, point, 0), y = line_of(self, point, 1),
+                   z = line_of(self, point, 2);
         for (int k = 0; k < z.count; k++)
             for (int j = 0; j < y.count; j++)
                 for (int i = 0; i < x.count; i++) {
                     const double weight = x.weights[i] * y.weights[j] * z.weights[k];
-                    double complex *cell = grid + (z.cells[k] * self->cells[1] + y.cells[j]) * self->cells[0] + x.cells[i];
+                    double complex *cell =
+                        grid + (z.cells[k] * self->cells[1] + y.cells[j]) * self->cells[0] +
+                        x.cells[i];
                     if (spreads)
                         *cell += weight * strengths[point];
                     else
