@@ -1,6 +1,6 @@
 /* A pool of threads that join whichever loops have a free seat.
  *
- * The stages of a transform follow one another within microseconds, and waking a sleeping thread
+ * The steps of a transform follow one another within microseconds, and waking a sleeping thread
  * takes tens of them, so a thread that waits polls for a short while before it sleeps. */
 #include "base/pool.h"
 
@@ -8,8 +8,6 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdbool.h>
-#include <time.h>
 
 enum {
     POLL_NANOSECONDS = 100000,

@@ -5,6 +5,8 @@
 
 #include "base/watch.h"
 
+#include <string.h>
+
 /* `worker` is below the `threads` of the call, and no two tasks that run at once share it. */
 typedef void gw_task(void *state, int64_t index, int worker);
 
@@ -33,5 +35,23 @@ void gw_pause(unsigned *polls);
 
 /* The number of cores that the process may run on. */
 int gw_available_threads(void);
+
+typedef struct gw_host_copy {
+    void *to;
+    const void *from; /* null for zeros */
+    int64_t bytes, piece_bytes;
+} gw_host_copy;
+
+/* The task that copies one piece of a gw_host_copy. */
+static inline void gw_copy_piece(void *state, int64_t piece, int worker) {
+    (void)worker;
+    const gw_host_copy *whole = (const gw_host_copy *)state;
+    const int64_t first = piece * whole->piece_bytes, left = whole->bytes - first;
+    const size_t bytes = (size_t)(left < whole->piece_bytes ? left : whole->piece_bytes);
+    if (whole->from)
+        memcpy((char *)whole->to + first, (const char *)whole->from + first, bytes);
+    else
+        memset((char *)whole->to + first, 0, bytes);
+}
 
 #endif

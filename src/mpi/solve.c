@@ -1,9 +1,10 @@
-/* The least-squares solver, with the ranks's sum as its sum over processes. */
+/* The least-squares solver over MPI: gw_operator_solve, with a callback that sums over the ranks.
+ */
 #include "mpi/ranks.h"
 
 #include "base/versioned.h"
 
-/* The solver ends at the first error from its sum, and replaces the message with its own. */
+/* The callback's state. It keeps its errors, because the solver reports only that a sum failed. */
 typedef struct summer {
     gw_ranks ranks;
     gw_status shared; /* an error that all ranks have had */
@@ -17,19 +18,14 @@ static gw_status sum(void *state, gw_device device, gw_precision precision, int6
     return self->shared < GW_OK ? self->shared : self->own;
 }
 
-static gw_status read_options(const gw_solver_options *given, gw_solver_options *options) {
-    GW_TRY(gw_versioned_read(options, sizeof *options, given, "options"));
-    if (options->sum)
-        return GW_FAIL(GW_ERROR_ARGUMENT, "options.sum must be null");
-    options->size = sizeof *options;
-    options->sum = sum;
-    return GW_OK;
-}
-
 static gw_status solve(summer *self, gw_operator *op, const void *samples, void *image,
                        const gw_solver_options *given, gw_solver_info *info) {
     gw_solver_options options;
-    const gw_status read = read_options(given, &options);
+    gw_status read = gw_versioned_read(&options, sizeof options, given, "options");
+    if (read == GW_OK && options.sum)
+        read = GW_FAIL(GW_ERROR_ARGUMENT, "options.sum must be null");
+    options.size = sizeof options;
+    options.sum = sum;
     options.sum_state = self;
     const gw_terms terms = {
         GW_CALL_SOLVE,
@@ -37,7 +33,8 @@ static gw_status solve(summer *self, gw_operator *op, const void *samples, void 
     GW_TRY(gw_ranks_agree(&self->ranks, read, &terms));
     const gw_status solved = gw_operator_solve(op, samples, image, &options, info);
     GW_TRY(self->shared);
-    return gw_ranks_agree(&self->ranks, self->own < GW_OK ? self->own : gw_local(solved), &terms);
+    return gw_ranks_agree(&self->ranks, self->own < GW_OK ? self->own : gw_local_status(solved),
+                          &terms);
 }
 
 gw_status gw_mpi_solve(MPI_Comm comm, gw_operator *op, const void *samples, void *image,

@@ -1,5 +1,6 @@
-/* Counts the sample's pairs in classes of distance, eight to an octave. */
-#include "apps/laplace/census.h"
+/* Counts the pairs of a sample of the sources and targets in classes of distance, eight to an
+ * octave. That tells a volume from a surface or a cluster, which a bounding box cannot. */
+#include "apps/laplace/planner.h"
 
 #include <string.h>
 
@@ -43,12 +44,11 @@ static gw_status fetch(gw_context *context, const gw_laplace_problem *problem, g
     uint32_t *sent = (uint32_t *)((char *)scratch->data + sample_bytes);
     GW_TRY(gw_copy(context, sent, picks, pick_bytes));
     for (int64_t set = 0; set < 2; set++) {
-        gw_points packed;
-        GW_TRY(gw_pack_points(context, &problem->sets[set], sent + set * count, count, GW_DOUBLE,
+        gw_points packed = {.count = count, .precision = GW_DOUBLE};
+        GW_TRY(gw_pack_points(context, 3, problem->sets[set], sent + set * count,
                               coordinates + 3 * set * count, &packed));
     }
-    GW_TRY(gw_copy(context, samples, coordinates, sample_bytes));
-    return gw_synchronize(context);
+    return gw_await(context, gw_copy(context, samples, coordinates, sample_bytes));
 }
 
 static void tally(const double *samples, int64_t count, gw_census *census) {
@@ -74,15 +74,11 @@ gw_status gw_census_take(gw_context *context, const gw_laplace_problem *problem,
     const double points =
         (double)(problem->sets[GW_SOURCES].count + problem->sets[GW_TARGETS].count);
     const int count = (int)fmin(fmax(sqrt(points / POINTS_PER_PAIR), LEAST_SAMPLE), MOST_SAMPLE);
-    double *samples = malloc(6 * sizeof(double) * count);
-    if (!samples)
-        return GW_OUT_OF_HOST_MEMORY;
+    double samples[6 * MOST_SAMPLE];
+    GW_TRY(fetch(context, problem, scratch, count, samples));
     *census = (gw_census){.diameter = gw_laplace_diameter(problem)};
-    const gw_status status = fetch(context, problem, scratch, count, samples);
-    if (status == GW_OK)
-        tally(samples, count, census);
-    free(samples);
-    return status;
+    tally(samples, count, census);
+    return GW_OK;
 }
 
 double gw_census_within(const gw_census *census, double distance) {

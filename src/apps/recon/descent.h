@@ -1,4 +1,4 @@
-/* The arithmetic of conjugate gradients on (N + lambda) x = b, which both back ends run.
+/* The arithmetic of conjugate gradients on (N + lambda) x = b, which the CPU and the GPU both run.
  *
  * It comes in passes over the vectors, each ending in a sum. The scalars stay on the device, and
  * passes do nothing once the descent has ended, so the host may queue several iterations before it
@@ -9,10 +9,62 @@
 #ifndef GW_APPS_RECON_DESCENT_H
 #define GW_APPS_RECON_DESCENT_H
 
-#include "apps/recon/drift.h"
-#include "base/unit_scale.h"
+#include "device/gauge.h"
 
-#include <math.h>
+/* ---- The drift: how far the Toeplitz form's error may have carried x from the solution ----
+ *
+ * In the direct form, N and b come from the same approximate transform, so its error moves the
+ * solution little. The Toeplitz kernel has an error of its own, which leaves a false residual of up
+ * to `noise` |b|, also in directions that the samples hardly determine. An iterate is a polynomial
+ * in N applied to the residual, so x gathers the false one times that polynomial's value at N = 0.
+ * This value and |x| follow from the descent's scalars, with no pass over the vectors. */
+
+/* The drift is at most about half of its bound, and on scans of real objects far less. A bound is
+ * allowed up to the first of these shares of |x| while the iterate's own error is as large, and up
+ * to the second once that has fallen under a quarter of it. */
+#define GW_DRIFT_UNDER_WAY 0.1
+#define GW_DRIFT_AT_REST 0.01
+
+/* The bound of a well-conditioned problem, in units of the noise. */
+#define GW_DRIFT_USUAL 20.0
+
+typedef struct gw_drift {
+    double null_x, null_r, null_p; /* x, r and p where N = 0 and b = 1 */
+    double xx, xp, pp; /* inner products, taking the first x as orthogonal to the rest */
+    double bound;      /* of the drift so far, relative to |x| */
+    double remaining;  /* likewise, of the error that the residual stands for */
+} gw_drift;
+
+/* `square` is that of the first residual. */
+GW_INLINE void gw_drift_start(gw_drift *drift, double square) {
+    drift->null_r = drift->null_p = 1;
+    drift->pp = square;
+}
+
+/* Follows one iteration, which left a residual of this `square`. `noise` is absolute here. */
+GW_INLINE void gw_drift_advance(gw_drift *drift, double lambda, double step, double turn,
+                                double square, double noise) {
+    drift->null_x += step * drift->null_p;
+    drift->null_r -= step * lambda * drift->null_p;
+    drift->null_p = drift->null_r + turn * drift->null_p;
+    drift->xx += step * (2 * drift->xp + step * drift->pp);
+    drift->xp = turn * (drift->xp + step * drift->pp);
+    drift->pp = square + turn * turn * drift->pp;
+
+    /* The false residual is part of the whole one, so is no larger. */
+    const double gain = drift->null_x / sqrt(drift->xx), residual = sqrt(square);
+    drift->bound = fmax(drift->bound, gain * fmin(residual, noise));
+    drift->remaining = gain * residual;
+}
+
+/* `noise` is relative to |b|. */
+GW_INLINE bool gw_drift_matters(const gw_drift *drift, double noise) {
+    const bool at_rest = drift->remaining < drift->bound / 4;
+    return drift->bound >
+           fmax(at_rest ? GW_DRIFT_AT_REST : GW_DRIFT_UNDER_WAY, GW_DRIFT_USUAL * noise);
+}
+
+/* ---- The descent ---- */
 
 enum {
     GW_DESCENT_PARTS = 512, /* most partial sums in a pass */
@@ -25,8 +77,7 @@ enum {
 #define GW_DESCENT_SWING 4.0
 
 typedef enum gw_descent_pass {
-    GW_PASS_GAUGE,   /* the largest magnitude in b, with b in r */
-    GW_PASS_MEASURE, /* scales r; |b|^2 */
+    GW_PASS_MEASURE, /* scales b, which is in r; |b|^2 */
     GW_PASS_WARM,    /* |x|^2; only needed if x is not 0 */
     GW_PASS_START,   /* r -= q + lambda x, with q = N x; p = r; |r|^2 */
     GW_PASS_CURVE,   /* q += lambda p, with q = N p; p . q */
@@ -34,10 +85,10 @@ typedef enum gw_descent_pass {
     GW_PASS_TURN     /* x += step p; p = r + turn p */
 } gw_descent_pass;
 
-/* Of several processes' endings, the last in this order holds. */
+/* Why a descent ends. Where processes differ, the last in this order holds. */
 typedef enum gw_ending {
     GW_RUNNING,
-    GW_EXHAUSTED, /* its iterations */
+    GW_EXHAUSTED, /* it has used all its iterations */
     GW_STALLED,
     GW_CONVERGED,
     GW_DRIFTED, /* so it must start again in the direct form */
@@ -47,7 +98,7 @@ typedef enum gw_ending {
 } gw_ending;
 
 typedef struct gw_descent_state {
-    double scale;           /* of r, p and q */
+    gw_unit_gauge gauge;    /* of b; its scale is that of r, p and q */
     double target, square;  /* |b|^2 and |r|^2 */
     double residual, least; /* |r| / |b|, and the least so far */
     double step, longest;   /* likewise; a step of 0 leaves the vectors alone */
@@ -82,16 +133,9 @@ typedef struct gw_descent_factors {
 } gw_descent_factors;
 
 GW_INLINE gw_descent_factors gw_descent_factors_of(const gw_descent_state *state) {
-    const gw_descent_factors factors = {state->scale, state->step, state->turn,
-                                        state->step == 0 ? 0 : state->step / state->scale};
+    const gw_descent_factors factors = {state->gauge.scale, state->step, state->turn,
+                                        state->step == 0 ? 0 : state->step / state->gauge.scale};
     return factors;
-}
-
-/* A maximum is exact, so processes on different devices agree on the scale. */
-GW_INLINE double gw_descent_join(gw_descent_pass pass, double total, double term) {
-    if (pass == GW_PASS_GAUGE)
-        return term > total ? term : total;
-    return total + term;
 }
 
 GW_INLINE bool gw_descent_skips(const gw_descent_state *state, gw_descent_pass pass) {
@@ -114,8 +158,6 @@ GW_INLINE double gw_descent_at(const gw_descent *descent, gw_precision precision
     const double lambda = descent->regularization;
     double value;
     switch (pass) {
-    case GW_PASS_GAUGE:
-        return fabs(gw_load_real(precision, r, index));
     case GW_PASS_MEASURE:
         value = gw_descent_update(precision, r, index, factors.scale, 0);
         return value * value;
@@ -178,9 +220,7 @@ GW_INLINE void gw_descent_judge(const gw_descent *descent, gw_descent_state *sta
 
 GW_INLINE void gw_descent_conclude(const gw_descent *descent, gw_descent_pass pass, double sum) {
     gw_descent_state *state = &descent->memory->state;
-    if (pass == GW_PASS_GAUGE) {
-        state->scale = gw_unit_scale(sum);
-    } else if (pass == GW_PASS_MEASURE) {
+    if (pass == GW_PASS_MEASURE) {
         state->target = sum;
         state->least = INFINITY;
     } else if (pass == GW_PASS_WARM) {

@@ -1,7 +1,9 @@
-/* Products of arrays with weights, maps and kernels. A thread takes one element through all of a
- * group's arrays, so what they share is read once. */
-#include "apps/recon/gpu/launch.h"
+/* The vector operations of apps/recon/vectors.h. In the products with weights, maps and kernels a
+ * thread takes one element through all of a group's arrays, so what they share is read once. */
+#include "apps/recon/vectors.h"
 #include "device/gpu/common.cuh"
+
+#include <cub/block/block_reduce.cuh>
 
 /* The arrays of a group that a thread has in flight at once. */
 constexpr int in_flight = 4;
@@ -9,11 +11,6 @@ constexpr int in_flight = 4;
 /* Coils that are summed in the arrays' precision before going into doubles. Like terms round the
  * same way, so a longer run would lose more than the transform does. */
 constexpr int coil_run = 16;
-
-__global__ void map_reals(const __grid_constant__ gw_real_map map) {
-    if (thread_index() < map.length)
-        gw_real_map_at(&map, thread_index());
-}
 
 /* The cell at a place in a packed array. */
 struct Cell {
@@ -41,7 +38,7 @@ struct Cell {
 };
 
 template <class Real>
-__global__ void weigh(const __grid_constant__ gw_weighing work) {
+__global__ void weigh_cells(const __grid_constant__ gw_weighing work) {
     using Value = Complex<Real>;
     const int64_t packed = thread_index();
     if (packed >= gw_product(work.cells))
@@ -67,7 +64,7 @@ __global__ void weigh(const __grid_constant__ gw_weighing work) {
 }
 
 template <class Real>
-__global__ void combine(const __grid_constant__ gw_combination work) {
+__global__ void combine_pixels(const __grid_constant__ gw_combination work) {
     using Value = Complex<Real>;
     const int64_t pixel = thread_index();
     if (pixel >= work.length)
@@ -93,7 +90,7 @@ __global__ void combine(const __grid_constant__ gw_combination work) {
 }
 
 template <class Real>
-__global__ void add_to_kernel(const __grid_constant__ gw_kernel_term term) {
+__global__ void add_cells(const __grid_constant__ gw_kernel_term term) {
     const int64_t packed = thread_index();
     if (packed >= gw_product(term.cells))
         return;
@@ -107,31 +104,67 @@ __global__ void add_to_kernel(const __grid_constant__ gw_kernel_term term) {
     static_cast<Real *>(term.kernel)[packed] += term.scale * (value.x * cosine - value.y * sine);
 }
 
-cudaError_t gw_launch_real_map(cudaStream_t stream, const gw_real_map *map) {
-    map_reals<<<blocks_for(map->length), block_size, 0, stream>>>(*map);
-    return cudaGetLastError();
+static gw_status weigh(gw_context *context, const gw_weighing *work) {
+    return enqueue(context, "weighing", GW_KERNEL_FOR(work->precision, weigh_cells),
+                   {blocks_for(gw_product(work->cells))}, *work);
 }
 
-cudaError_t gw_launch_weighing(cudaStream_t stream, const gw_weighing *weighing) {
-    const unsigned blocks = blocks_for(gw_product(weighing->cells));
-    return with_real(weighing->precision, [&](auto real) {
-        weigh<decltype(real)><<<blocks, block_size, 0, stream>>>(*weighing);
-        return cudaGetLastError();
-    });
+static gw_status combine(gw_context *context, const gw_combination *work) {
+    return enqueue(context, "combining coils", GW_KERNEL_FOR(work->precision, combine_pixels),
+                   {blocks_for(work->length)}, *work);
 }
 
-cudaError_t gw_launch_combination(cudaStream_t stream, const gw_combination *combination) {
-    const unsigned blocks = blocks_for(combination->length);
-    return with_real(combination->precision, [&](auto real) {
-        combine<decltype(real)><<<blocks, block_size, 0, stream>>>(*combination);
-        return cudaGetLastError();
-    });
+static gw_status add_to_kernel(gw_context *context, const gw_kernel_term *term) {
+    return enqueue(context, "computing the Toeplitz kernel",
+                   GW_KERNEL_FOR(term->precision, add_cells), {blocks_for(gw_product(term->cells))},
+                   *term);
 }
 
-cudaError_t gw_launch_kernel_term(cudaStream_t stream, const gw_kernel_term *term) {
-    const unsigned blocks = blocks_for(gw_product(term->cells));
-    return with_real(term->precision, [&](auto real) {
-        add_to_kernel<decltype(real)><<<blocks, block_size, 0, stream>>>(*term);
-        return cudaGetLastError();
-    });
+/* ---- Conjugate gradients ---- */
+
+constexpr int sweep_threads = 512;
+static_assert(GW_DESCENT_PARTS <= sweep_threads, "one block adds the parts, a thread for each");
+
+/* Thread 0 gets the sum. */
+GW_DEVICE double block_sum(double value) {
+    using Reduce = cub::BlockReduce<double, sweep_threads>;
+    __shared__ Reduce::TempStorage storage;
+    return Reduce(storage).Sum(value);
 }
+
+/* Each block leaves a partial sum. `conclude` adds them in a fixed order and updates the scalars.
+ */
+template <class Real>
+__global__ void __launch_bounds__(sweep_threads)
+    sweep(const __grid_constant__ gw_descent descent, gw_descent_pass pass) {
+    const gw_descent_state *state = &descent.memory->state;
+    if (gw_descent_skips(state, pass))
+        return;
+    const gw_descent_factors factors = gw_descent_factors_of(state);
+    double sum = 0;
+    for (int64_t index = int64_t{blockIdx.x} * sweep_threads + threadIdx.x; index < descent.length;
+         index += int64_t{gridDim.x} * sweep_threads)
+        sum += gw_descent_at(&descent, precision_of<Real>, pass, factors, index);
+    sum = block_sum(sum);
+    if (threadIdx.x == 0)
+        descent.memory->parts[blockIdx.x] = sum;
+}
+
+__global__ void __launch_bounds__(sweep_threads)
+    conclude(const __grid_constant__ gw_descent descent, gw_descent_pass pass, unsigned parts) {
+    const double sum = block_sum(threadIdx.x < parts ? descent.memory->parts[threadIdx.x] : 0);
+    if (threadIdx.x == 0 && !gw_descent_skips(&descent.memory->state, pass))
+        gw_descent_conclude(&descent, pass, sum);
+}
+
+static gw_status descend(gw_context *context, const gw_descent *descent, gw_descent_pass pass) {
+    const char *action = "a step of the solver";
+    const unsigned parts = gw_min(gw_divide_up(descent->length, sweep_threads), GW_DESCENT_PARTS);
+    GW_TRY(enqueue(context, action, GW_KERNEL_FOR(descent->precision, sweep),
+                   {parts, sweep_threads}, *descent, pass));
+    if (pass == GW_PASS_TURN)
+        return GW_OK;
+    return enqueue(context, action, conclude, {1, sweep_threads}, *descent, pass, parts);
+}
+
+const gw_recon_table gw_cuda_recon = {weigh, combine, add_to_kernel, descend};
