@@ -11,7 +11,7 @@ set_source_files_properties(direct_sum.c PROPERTIES
 set_target_properties(gridwave-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # The benchmark fails if an error is over its tolerance. Times are not asserted.
-foreach(suite cpu gpu sweep error size fft ragged)
+foreach(suite cpu gpu field sweep error size fft ragged)
     add_test(NAME bench.${suite}_suite
              COMMAND gridwave-bench --device cpu --suite ${suite} --scale 0.001 --repeats 1)
     set_tests_properties(bench.${suite}_suite PROPERTIES LABELS cpu)

@@ -3,6 +3,8 @@
 
 #include "base/pool.h"
 
+#include <math.h>
+
 enum {
     FILL_CHUNK = 1 << 16
 };
@@ -75,4 +77,21 @@ static double draw_uniform(const void *state, int64_t index) {
 
 void array_fill_uniform(array *values, uint64_t seed, double low, double high) {
     array_fill(values, draw_uniform, &(uniform){seed, low, high});
+}
+
+typedef struct normal {
+    uniform unit;
+    double deviation, limit;
+} normal;
+
+/* The method of Box and Muller. */
+static double draw_normal(const void *state, int64_t index) {
+    const normal *shape = state;
+    const double radius = sqrt(-2 * log1p(-draw_uniform(&shape->unit, 2 * index)));
+    const double angle = 2 * PI * draw_uniform(&shape->unit, 2 * index + 1);
+    return fmax(-shape->limit, fmin(shape->deviation * radius * cos(angle), shape->limit));
+}
+
+void array_fill_normal(array *values, uint64_t seed, double deviation, double limit) {
+    array_fill(values, draw_normal, &(normal){{seed, 0, 1}, deviation, limit});
 }

@@ -29,6 +29,9 @@ void array_fill(array *values, array_formula *formula, const void *state);
 /* Fills with numbers uniform on [low, high), which depend on `seed` and the index alone. */
 void array_fill_uniform(array *values, uint64_t seed, double low, double high);
 
+/* Likewise with normal numbers about 0, clipped to within `limit` of it. */
+void array_fill_normal(array *values, uint64_t seed, double deviation, double limit);
+
 /* Copies entries [first, first + count) to a place from the other one. */
 void array_copy_part(const array *values, place to, int64_t first, int64_t count);
 

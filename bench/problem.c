@@ -50,6 +50,8 @@ static void create_axis(problem *task, int axis) {
         fill_radial(points, load, axis);
     else if (load->distribution == CLUSTER)
         array_fill_uniform(points, POINT_SEED + axis, 0, 8 * PI / modes);
+    else if (load->distribution == GAUSS)
+        array_fill_normal(points, POINT_SEED + axis, 0.6, PI);
     else
         array_fill_uniform(points, POINT_SEED + axis, -PI, PI);
 

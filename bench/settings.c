@@ -14,8 +14,8 @@ static const char usage[] =
     "Times Gridwave and its peers on the workloads of a suite, or those that match a NAME such\n"
     "as 3d-f32 or '2d-*'. Fails if an error of Gridwave's is over the tolerance.\n\n"
     "  -d, --device cpu|gpu     default: the GPU if there is one\n"
-    "  -s, --suite NAME         cpu, gpu, sweep, error, size, fft or ragged; default: the "
-    "device's\n"
+    "  -s, --suite NAME         cpu, gpu, field, sweep, error, size, fft or ragged;\n"
+    "                           default: the device's\n"
     "  -w, --workload FIELDS    run this in place of a suite; may be repeated. With its defaults:\n"
     "                           modes=NxN[xN],points=M,distribution=rand,precision=single,\n"
     "                           tolerance=1e-4,batch=1,name=NAME; only modes is required\n"
@@ -70,9 +70,10 @@ static int choice(const char *what, const char *text, const char *const *names, 
 }
 
 /* The first two are devices too. */
-static const char *const suite_names[] = {"cpu", "gpu", "sweep", "error", "size", "fft", "ragged"};
-static const suite *const suites[] = {&cpu_suite,  &gpu_suite, &sweep_suite, &error_suite,
-                                      &size_suite, &fft_suite, &ragged_suite};
+static const char *const suite_names[] = {"cpu",   "gpu",  "field", "sweep",
+                                          "error", "size", "fft",   "ragged"};
+static const suite *const suites[] = {&cpu_suite,   &gpu_suite,  &field_suite, &sweep_suite,
+                                      &error_suite, &size_suite, &fft_suite,   &ragged_suite};
 
 static number_list list(const char *what, char *text, bool wholes, double least, double most) {
     number_list numbers = {.count = 0};
@@ -124,7 +125,7 @@ static workload parse_workload(char *text, int position) {
         else if (field == POINT_COUNT)
             load.points = whole(key, value, 1, MAX_VALUES);
         else if (field == DISTRIBUTION)
-            load.distribution = (distribution)choice(key, value, distribution_names, 3);
+            load.distribution = (distribution)choice(key, value, distribution_names, DISTRIBUTIONS);
         else if (field == PRECISION)
             load.precision =
                 choice(key, value, (const char *[]){"single", "double"}, 2) ? GW_DOUBLE : GW_SINGLE;
@@ -234,6 +235,8 @@ static void select_workloads(settings *chosen, const selection *wanted, char **n
 
     const suite *from =
         wanted->suite ? wanted->suite : suites[chosen->device.device != GW_DEVICE_CPU];
+    if (from == &field_suite && chosen->device.device == GW_DEVICE_CPU)
+        from = &cpu_field_suite;
     if (!count && !chosen->workload_count)
         add_matches(chosen, from, "*");
     for (int index = 0; index < count; index++)

@@ -39,6 +39,31 @@ static const workload cpu_workloads[] = {
     {"1d-tiny", {100}, 100, RAND, GW_DOUBLE, 1e-9, 1, TYPES_1_2, true},
 };
 
+/* Sizes like those of users' own jobs, where the FFT or the set-up outweighs the gridding. */
+static const workload field_workloads[] = {
+    {"periodogram", {1000000}, 3554, RAND, GW_DOUBLE, 1e-9, 3, TYPES_1_2, false},
+    {"1d-long", {12000000}, 200000, RAND, GW_SINGLE, 1e-2, 1, TYPES_1_2, false},
+    {"2d-tiny", {64, 64}, 5000, RAND, GW_SINGLE, 1e-4, 1, TYPES_1_2, false},
+    {"2d-frame", {192, 192}, SPOKES(13, 192), GW_SINGLE, 1e-3, 16, TYPES_1_2, false},
+    {"2d-sky", {4500, 4500}, 2000000, GAUSS, GW_SINGLE, 1e-3, 1, TYPES_1_2, false},
+    {"2d-sky64", {3000, 3000}, 1000000, GAUSS, GW_DOUBLE, 1e-10, 1, TYPES_1_2, false},
+    {"3d-small", {48, 48, 48}, 23558, RAND, GW_SINGLE, 1e-4, 1, TYPES_1_2, false},
+    {"3d-sparse", {220, 220, 220}, SPOKES(1500, 220), GW_SINGLE, 1e-3, 4, TYPES_1_2, false},
+    {"3d-halo", {320, 320, 320}, 30000000, GAUSS, GW_SINGLE, 1e-4, 1, TYPES_1_2, false},
+};
+
+static const workload cpu_field_workloads[] = {
+    {"periodogram", {1000000}, 3554, RAND, GW_DOUBLE, 1e-9, 3, TYPES_1_2, false},
+    {"1d-long", {1500000}, 25000, RAND, GW_SINGLE, 1e-2, 1, TYPES_1_2, false},
+    {"2d-tiny", {64, 64}, 5000, RAND, GW_SINGLE, 1e-4, 1, TYPES_1_2, false},
+    {"2d-frame", {192, 192}, SPOKES(13, 192), GW_SINGLE, 1e-3, 16, TYPES_1_2, false},
+    {"2d-sky", {2250, 2250}, 500000, GAUSS, GW_SINGLE, 1e-3, 1, TYPES_1_2, false},
+    {"2d-sky64", {1500, 1500}, 250000, GAUSS, GW_DOUBLE, 1e-10, 1, TYPES_1_2, false},
+    {"3d-small", {48, 48, 48}, 23558, RAND, GW_SINGLE, 1e-4, 1, TYPES_1_2, false},
+    {"3d-sparse", {110, 110, 110}, SPOKES(375, 110), GW_SINGLE, 1e-3, 4, TYPES_1_2, false},
+    {"3d-halo", {160, 160, 160}, 3750000, GAUSS, GW_SINGLE, 1e-4, 1, TYPES_1_2, false},
+};
+
 static const workload fft_workloads[] = {
     {"1d-long", {1 << 22}, 0, RAND, GW_DOUBLE, 1e-13, 1, TYPE_0, false},
     {"1d-batch", {1000}, 0, RAND, GW_SINGLE, 1e-5, 4096, TYPE_0, false},
@@ -91,12 +116,14 @@ static const workload size_workloads[] = {SQUARES(64), SQUARES(192), SQUARES(512
 
 const suite gpu_suite = {LIST(gpu_workloads), NULL, 0};
 const suite cpu_suite = {LIST(cpu_workloads), NULL, 0};
+const suite field_suite = {LIST(field_workloads), NULL, 0};
+const suite cpu_field_suite = {LIST(cpu_field_workloads), NULL, 0};
 const suite fft_suite = {LIST(fft_workloads), NULL, 0};
 const suite ragged_suite = {LIST(ragged_workloads), NULL, 0};
 const suite sweep_suite = {LIST(sweep_workloads), LIST(sweep_accuracies)};
 const suite error_suite = {LIST(error_workloads), LIST(error_accuracies)};
 const suite size_suite = {LIST(size_workloads), NULL, 0};
-const char *const distribution_names[3] = {"rand", "cluster", "radial"};
+const char *const distribution_names[DISTRIBUTIONS] = {"rand", "cluster", "radial", "gauss"};
 
 int suite_length(const suite *from) {
     return from->count * (from->accuracies ? from->accuracy_count : 1);

@@ -7,7 +7,9 @@
 typedef enum distribution {
     RAND,    /* uniform on [-pi, pi), in random order */
     CLUSTER, /* uniform on [0, 8 pi / N) on each axis */
-    RADIAL   /* spokes of 2N samples through the origin, one after another */
+    RADIAL,  /* spokes of 2N samples through the origin, one after another */
+    GAUSS,   /* normal with a deviation of 0.6, clipped to the period */
+    DISTRIBUTIONS
 } distribution;
 
 /* A set of transform types has bit t for type t. The uniform FFT counts as type 0. */
@@ -48,9 +50,9 @@ typedef struct suite {
     int accuracy_count;
 } suite;
 
-extern const suite gpu_suite, cpu_suite, fft_suite, ragged_suite, sweep_suite, error_suite,
-    size_suite;
-extern const char *const distribution_names[3];
+extern const suite gpu_suite, cpu_suite, field_suite, cpu_field_suite, fft_suite, ragged_suite,
+    sweep_suite, error_suite, size_suite;
+extern const char *const distribution_names[DISTRIBUTIONS];
 
 int suite_length(const suite *from);
 workload suite_workload(const suite *from, int index);
