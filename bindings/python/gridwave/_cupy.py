@@ -54,7 +54,7 @@ class CuPyView(NumPyView):
     def holds(self, dtype: DType) -> bool:
         return bool(self.array.dtype == dtype)
 
-    def allocate(self, shape: Shape, dtype: DType) -> Array:
+    def new_array(self, shape: Shape, dtype: DType) -> Array:
         with self.array.device:
             return cupy.empty(shape, dtype)
 

@@ -27,7 +27,7 @@ class NumPyView(View):
     def is_packed(self, dtype: DType) -> bool:
         return self.holds(dtype) and self.array.flags.c_contiguous
 
-    def allocate(self, shape: Shape, dtype: DType) -> Array:
+    def new_array(self, shape: Shape, dtype: DType) -> Array:
         return np.empty(shape, dtype)
 
     def convert(self, dtype: DType) -> Array:

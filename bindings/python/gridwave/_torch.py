@@ -57,7 +57,7 @@ class TorchView(View):
     def is_packed(self, dtype: DType) -> bool:
         return self.holds(dtype) and self.array.is_contiguous()
 
-    def allocate(self, shape: Shape, dtype: DType) -> Array:
+    def new_array(self, shape: Shape, dtype: DType) -> Array:
         return self.array.new_empty(shape, dtype=TORCH_TYPES[dtype])
 
     def convert(self, dtype: DType) -> Array:

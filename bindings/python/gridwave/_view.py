@@ -67,7 +67,7 @@ class View:
         """Whether the memory holds the values as `dtype`, in C order."""
         raise NotImplementedError
 
-    def allocate(self, shape: Shape, dtype: DType) -> Array:
+    def new_array(self, shape: Shape, dtype: DType) -> Array:
         """An uninitialised array of this library, on this device."""
         raise NotImplementedError
 
@@ -123,12 +123,16 @@ class View:
             raise ValueError(f"{self.name} has shape {self.shape}; it must be {shape}")
         return (self if dtype.kind == "c" else self.real()).untracked().packed(dtype)
 
-    def empty(self, shape: Shape, dtype: DType) -> View:
+    def allocate(self, shape: Shape, dtype: DType) -> Array:
+        """As `new_array`. Cached plans give way if memory is short."""
         try:
-            return self.like(self.allocate(shape, dtype))
+            return self.new_array(shape, dtype)
         except MemoryError:
             gw_clear_cache()
-            return self.like(self.allocate(shape, dtype))
+            return self.new_array(shape, dtype)
+
+    def empty(self, shape: Shape, dtype: DType) -> View:
+        return self.like(self.allocate(shape, dtype))
 
     def result(self, array: Array) -> Array:
         """An array that `allocate` gave, as the caller expects it."""

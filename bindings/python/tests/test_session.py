@@ -110,6 +110,7 @@ def test_one_shot_calls_use_the_cache(place):
         assert held - bytes_in_use(place) > 16 * length
 
 
+@pytest.mark.places("numpy-cpu")
 def test_the_cache_gives_way_to_a_result(place, monkeypatch):
     """NumPy refuses the result once."""
     one, length, empty = np.ones(1), 1000003, np.empty
