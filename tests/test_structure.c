@@ -155,6 +155,10 @@ static void extreme_magnitudes(gw_device device) {
             const double tolerance = precision == GW_SINGLE ? 1e-4 : 1e-11;
             check_case(device, (problem_spec){precision, 3, {32, 32, 32}, 500, .data = data},
                        (settings){.tolerance = tolerance, .calls = 2});
+            check_case(device,
+                       (problem_spec){
+                           precision, 2, {300, 200}, 50, .data = {SINGLE, 100 * data.magnitude}},
+                       (settings){.tolerance = tolerance});
             type3_check(device, (type3_spec){precision,
                                              2,
                                              {300, {1, 2}, {0}},

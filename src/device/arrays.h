@@ -31,8 +31,8 @@ typedef struct gw_multiplication {
     const void *input;
     int64_t input_stride;
     void *output; /* with stride `length`; it may be the input */
-    /* Null, or a gauge for each row. A GPU then scales rows of extreme magnitude, which must be
-     * packed, and notes there by how much (device/gauge.h). */
+    /* Null, or a gauge for each row. A GPU then scales the rows, which must be packed, and notes
+     * there by how much (device/gauge.h). */
     gw_gauge *gauges;
 } gw_multiplication;
 

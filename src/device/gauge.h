@@ -5,8 +5,7 @@
  * nothing, and the result is divided by it. Each transform has its own factor.
  *
  * A GPU finds and applies the factor in its kernels, as the host may not wait to see the data
- * (device/gpu/gauge.cu and fourier/gpu/modes.cu). On the CPU nufft/rescale.c does it around the
- * transform. */
+ * (device/gpu/gauge.cu). On the CPU nufft/rescale.c does it around the transform. */
 #ifndef GW_DEVICE_GAUGE_H
 #define GW_DEVICE_GAUGE_H
 
@@ -24,13 +23,6 @@ typedef struct gw_gauge {
 /* Magnitudes from 2^-range to 2^range are ordinary, and need no scaling. */
 GW_INLINE int gw_ordinary_range(gw_precision precision) {
     return precision == GW_SINGLE ? 64 : 512;
-}
-
-/* An input is scaled down if it has a huge value, and else up if it has no ordinary one. */
-GW_INLINE int gw_gauge_exponent(gw_precision precision, bool has_huge, bool has_ordinary) {
-    return has_huge       ? -gw_ordinary_range(precision)
-           : has_ordinary ? 0
-                          : gw_ordinary_range(precision);
 }
 
 /* Work that squares its input, or divides it by distances, has less range to spare. It always

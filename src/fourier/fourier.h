@@ -5,13 +5,6 @@
 #include "device/buffer.h"
 #include "window/window.h"
 
-/* Which modes are looked at, to find whether they need scaling (device/gauge.h). */
-typedef enum gw_mode_gauging {
-    GW_UNGAUGED,
-    GW_GAUGE_SAMPLE,
-    GW_GAUGE_ALL /* for modes of which most may well be zero */
-} gw_mode_gauging;
-
 typedef struct gw_fourier_job {
     gw_precision precision;
     int dim;
@@ -19,7 +12,7 @@ typedef struct gw_fourier_job {
     int64_t cells[3]; /* even products of 2, 3, 5 and 7, and more than `modes` */
     int64_t group;    /* the most grids that one call handles */
     gw_mode_order order;
-    gw_mode_gauging gauging;
+    bool gauged; /* the grids have gauges (device/gauge.h) */
 } gw_fourier_job;
 
 /* ---- What a device provides ---- */

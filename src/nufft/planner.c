@@ -174,7 +174,7 @@ gw_fourier_job gw_fourier_job_of(const gw_choice *choice, gw_mode_order order) {
                             {job->cells[0], job->cells[1], job->cells[2]},
                             job->group,
                             order,
-                            choice->sparse_modes ? GW_GAUGE_ALL : GW_GAUGE_SAMPLE};
+                            .gauged = true};
 }
 
 /* On the CPU, a grid past the spare memory must speed up the gridding by as much as it is larger.
@@ -233,7 +233,7 @@ static void choose_group(const gw_context *context, const gw_request *request, g
 
 static gw_choice evaluate(const search *state, int width, const int64_t cells[3]) {
     const gw_request *request = state->request;
-    gw_choice choice = {.job = request->job, .sparse_modes = request->sparse_modes};
+    gw_choice choice = {.job = request->job};
     choice.job.width = width;
     for (int axis = 0; axis < 3; axis++) {
         choice.job.cells[axis] = cells[axis];

@@ -10,7 +10,6 @@
 typedef struct gw_request {
     gw_job job;          /* all but the width, the cells, the chain, the group and the batch */
     int64_t modes[3];    /* of a job that only spreads, its cells */
-    bool sparse_modes;   /* most of them may well be zero */
     double target;       /* for the bound on the error */
     double oversampling; /* the least, and to be kept if it serves; 0 leaves it open */
     int64_t batch;
@@ -25,7 +24,6 @@ typedef struct gw_request {
 typedef struct gw_choice {
     gw_job job;
     int64_t modes[3];
-    bool sparse_modes;
     gw_method method;
     double oversampling; /* that the window is shaped for */
     bool levelled;       /* or else the window is the plain one */

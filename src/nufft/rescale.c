@@ -82,7 +82,7 @@ static int exponent_of(const gw_rescaling *job, const void *input, int64_t piece
     const bool huge = seeks_huge && any_over(job->context, precision, values, count, most);
     const bool ordinary = any_over(job->context, precision, values, count, 1 / most) ||
                           !any_over(job->context, precision, values, count, 0);
-    return gw_gauge_exponent(precision, huge, ordinary);
+    return gw_ordinary_range(precision) * (huge ? -1 : ordinary ? 0 : 1);
 }
 
 static bool any_extreme(const gw_rescaling *job, int64_t count, const void *input,

@@ -112,7 +112,6 @@ static gw_request inner_request(const search *state, const gw_type3_choice *choi
     gw_request inner = {
         .job = choice->outer.job,
         .modes = {cells[0], cells[1], cells[2]},
-        .sparse_modes = true,
         .target = sqrt(fmax(left, state->target * state->target / 2)),
         .oversampling = request->oversampling,
         .batch = state->batch,

@@ -1,5 +1,9 @@
 /* Finds the factors of device/gauge.h. A launch costs a small transform as much as a pass over its
- * data, so the one that precedes spreading also clears the grid. */
+ * data, so the one that precedes spreading also clears the grid.
+ *
+ * An input is scaled up unless it has a value that is not tiny, and the first such value ends the
+ * search. Huge values are not looked for: where they could overflow, every input that is not tiny
+ * is scaled down by half the ordinary range, which leaves room at both ends. */
 #include "device/gpu/common.cuh"
 #include "device/gpu/operations.h"
 
@@ -9,15 +13,14 @@ constexpr int zeros_per_thread = 8;
 /* Enough blocks to use all the bandwidth of a large GPU, and few enough to count in 16 bits. */
 constexpr int most_searchers = 1024;
 
-/* The fields of a gauge's tally count the blocks that are done, and those that saw each kind. */
-constexpr unsigned long long one_done = 1, one_ordinary = 1 << 16, one_huge = 1ULL << 32;
+/* The fields of a gauge's tally count the blocks that are done, and those that saw such a value. */
+constexpr unsigned long long one_done = 1, one_ordinary = 1 << 16;
 
 /* The `searchers` blocks of a transform take its values in turns. */
 template <class Real>
 GW_DEVICE unsigned long long search(const gw_gauging &work, uint32_t transform, uint32_t searcher,
                                     uint32_t searchers) {
     const Real least = power_of_two<Real>(-gw_ordinary_range(precision_of<Real>));
-    const Real most = power_of_two<Real>(gw_ordinary_range(precision_of<Real>));
     const int64_t start = work.starts ? work.starts[transform] : transform * work.length;
     const int64_t end = !work.starts                 ? start + work.length
                         : transform + 1 < work.count ? work.starts[transform + 1]
@@ -31,11 +34,10 @@ GW_DEVICE unsigned long long search(const gw_gauging &work, uint32_t transform, 
                                      gw_min(first + i * blockDim.x + threadIdx.x, end - 1));
             largest = fmax(largest, fmax(fabs(value.x), fabs(value.y)));
         }
-        if (!work.may_overflow && __syncthreads_or(largest >= least))
-            break;
+        if (__syncthreads_or(largest >= least))
+            return one_done + one_ordinary;
     }
-    return one_done + (__syncthreads_or(largest >= least) ? one_ordinary : 0) +
-           (work.may_overflow && __syncthreads_or(largest > most) ? one_huge : 0);
+    return one_done;
 }
 
 template <class Real>
@@ -60,15 +62,16 @@ __global__ void gauge(const __grid_constant__ gw_gauging work, uint32_t searcher
     gw_gauge &result = work.gauges[transform];
     if (searchers > 1)
         tally += atomicAdd(&result.tally, tally);
+    const int range = gw_ordinary_range(precision_of<Real>);
     if (tally % one_ordinary == searchers)
-        result = {gw_gauge_exponent(precision_of<Real>, tally >= one_huge, tally >= one_ordinary),
-                  0};
+        result = {tally < one_ordinary ? range : work.may_overflow ? -range / 2 : 0, 0};
 }
 
 cudaError_t gw_launch_gauge(cudaStream_t stream, const gw_gauging *work) {
     const int threads = work->count > most_searchers && work->length <= 512 ? 64 : block_size;
-    /* A search that can end early nearly always does at once, and wants few blocks. */
-    const int64_t turns = work->may_overflow ? 2 : 64;
+    /* A search of strengths nearly always ends at once, and wants few blocks. Modes are often zero
+     * over long stretches. */
+    const int64_t turns = work->may_overflow ? 4 : 64;
     const int64_t searchers = gw_max(1, gw_min(work->length / (turns * values_per_thread * threads),
                                                most_searchers / gw_max(work->count, 1)));
     const unsigned blocks =

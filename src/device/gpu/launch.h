@@ -15,8 +15,7 @@ typedef struct gw_gauging {
      * is their mean. */
     const int64_t *starts;
     int64_t end;
-    /* Otherwise huge values are left alone, and the first ordinary one ends the search. */
-    bool may_overflow;
+    bool may_overflow; /* on its way to a result that is in range */
     gw_gauge *gauges;
     void *zeros; /* complex values that the same launch clears */
     int64_t zero_count;

@@ -147,7 +147,7 @@ static void leave(gw_context *context) {
 static void close_gpu(gw_context *context) {
     if (gw_cuda(context)->surveys) {
         enter(context);
-        release(context, gw_cuda(context)->surveys);
+        context->backend->release(context, gw_cuda(context)->surveys);
         leave(context);
     }
     free(context);

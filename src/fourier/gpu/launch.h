@@ -14,7 +14,6 @@ typedef struct gw_mode_map {
     int64_t modes[3], cells[3];
     const void *corrections[3]; /* on the device; null on an unused axis */
     gw_grid grid;
-    bool samples; /* gw_launch_pad sets the grid's gauges itself, from a sample of the modes */
 } gw_mode_map;
 
 /* Copies the modes out of the grid, corrected. */

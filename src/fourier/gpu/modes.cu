@@ -78,31 +78,6 @@ __global__ void crop(const __grid_constant__ gw_mode_map map, int64_t transforms
         [&](int64_t x, Complex<Real> value) { to[x] = value; });
 }
 
-/* The exponent that scales one transform (device/gauge.h). Looking at all its modes would take
- * another launch, a tenth of a small or sparse transform. So the threads of every row look at the
- * same few modes, and so agree: mode zero, and others at golden sections of the array, which are
- * found in integers since many GPUs are slow in double precision. */
-template <class Real>
-GW_DEVICE int sample_modes(const gw_mode_map &map, int64_t transform, const Complex<Real> *modes) {
-    constexpr int samples = 16;
-    const int64_t length = gw_product(map.modes);
-    const auto zero = [&](int axis) { return gw_mode_index(0, map.modes[axis], map.order); };
-    const int lanes = min(blockDim.x, warp_size);
-    Real largest = 0;
-    for (int i = threadIdx.x % lanes; i < samples; i += lanes) {
-        const int64_t index = i == samples - 1 ? mode_row(map, zero(1), zero(2), 0) + zero(0)
-                                               : __umul64hi(i * 0x9e3779b97f4a7c15ULL, length);
-        const Complex<Real> value = __ldg(modes + transform * length + index);
-        largest = fmax(largest, fmax(fabs(value.x), fabs(value.y)));
-    }
-    const int first_lane = (threadIdx.y * blockDim.x + threadIdx.x) % warp_size / lanes * lanes;
-    const unsigned row_lanes = all_lanes >> (warp_size - lanes) << first_lane;
-    const auto any_over = [&](Real limit) { return __any_sync(row_lanes, largest > limit); };
-    const int range = gw_ordinary_range(precision_of<Real>);
-    return gw_gauge_exponent(precision_of<Real>, any_over(power_of_two<Real>(range)),
-                             any_over(power_of_two<Real>(-range)) || !any_over(0));
-}
-
 template <class Real>
 __global__ void pad(const __grid_constant__ gw_mode_map map, int64_t transforms,
                     const Complex<Real> *modes) {
@@ -125,10 +100,7 @@ __global__ void pad(const __grid_constant__ gw_mode_map map, int64_t transforms,
         return copy_row(
             map.cells[0], [](int64_t) { return Complex<Real>{}; }, store);
 
-    const int exponent = map.samples ? sample_modes<Real>(map, row.transform, modes)
-                                     : exponent_of(map.grid.gauges, row.transform);
-    if (map.samples && (row.y | row.z | blockIdx.y | threadIdx.x) == 0)
-        map.grid.gauges[row.transform].exponent = exponent;
+    const int exponent = exponent_of(map.grid.gauges, row.transform);
     const Real factor =
         correction<Real>(map, 1, ky) * correction<Real>(map, 2, kz) * power_of_two<Real>(exponent);
     const Complex<Real> *from = modes + mode_row(map, index(1, ky), index(2, kz), row.transform);

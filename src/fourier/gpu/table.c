@@ -54,7 +54,7 @@ static gw_status allocate_grids(gw_context *context, const gw_fourier_job *job,
 
     char *memory = fft->memory.data;
     fft->map.grid.data = memory;
-    fft->map.grid.gauges = job->gauging ? (gw_gauge *)(memory + grids) : NULL;
+    fft->map.grid.gauges = job->gauged ? (gw_gauge *)(memory + grids) : NULL;
     for (int axis = 0; axis < job->dim; axis++) {
         fft->map.corrections[axis] = memory + starts[axis];
         GW_TRY(gw_copy(context, memory + starts[axis], corrections[axis],
@@ -74,8 +74,7 @@ static gw_status create(gw_context *context, const gw_fourier_job *job,
                               .order = job->order,
                               .modes = {job->modes[0], job->modes[1], job->modes[2]},
                               .cells = {job->cells[0], job->cells[1], job->cells[2]},
-                              .grid.stride = {1, job->cells[0], job->cells[0] * job->cells[1]},
-                              .samples = job->gauging == GW_GAUGE_SAMPLE};
+                              .grid.stride = {1, job->cells[0], job->cells[0] * job->cells[1]}};
     GW_TRY(allocate_grids(context, job, corrections, made));
     GW_TRY(gw_prunes(job) ? plan_pruned(context, job, made) : plan_whole(context, job, made));
 
@@ -119,7 +118,7 @@ static gw_status modes_to_grid(gw_context *context, gw_grid_fft *fft, int sign, 
     const gw_gauging gauging = {map->precision,         count,
                                 gw_product(map->modes), modes,
                                 .may_overflow = true,   .gauges = map->grid.gauges};
-    if (gauging.gauges && !map->samples)
+    if (gauging.gauges)
         GW_CUDA_TRY(gw_launch_gauge(stream, &gauging), "deconvolving");
     GW_CUDA_TRY(gw_launch_pad(stream, map, count, modes), "deconvolving");
     GW_TRY(transform_ends(fft, sign));
