@@ -12,6 +12,15 @@
 #define GW_INLINE static inline
 #endif
 
+/* For tables that C reads, and from which C++ instantiates kernels. */
+#ifdef __cplusplus
+#define GW_CONSTEXPR GW_INLINE constexpr
+#define GW_CONSTANT constexpr
+#else
+#define GW_CONSTEXPR GW_INLINE
+#define GW_CONSTANT const
+#endif
+
 /* A body for the CPU that is compiled anew wherever its arguments are literals. */
 #define SPECIALIZED static inline __attribute__((always_inline))
 

@@ -86,6 +86,7 @@ static gw_gpu describe_gpu(int ordinal) {
         .capability = 10 * attribute(cudaDevAttrComputeCapabilityMajor, ordinal) +
                       attribute(cudaDevAttrComputeCapabilityMinor, ordinal),
         .processors = attribute(cudaDevAttrMultiProcessorCount, ordinal),
+        .shared_bytes = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, ordinal),
         .cache_bytes = (size_t)attribute(cudaDevAttrL2CacheSize, ordinal),
     };
     static _Atomic int kilohertz[GW_CUDA_MAX_GPUS], double_ratios[GW_CUDA_MAX_GPUS];

@@ -1,128 +1,131 @@
-/* The GPU's table of fourier/fourier.h: the fine grids of a group, and the pruned FFT between them
- * and the modes.
- *
- * Only the planes (in 2D, the rows) at the two ends of the slowest axis hold modes, so only they
- * need transforming along the other axes. To make that few calls for a whole group, the group's
- * planes are interleaved: the order in memory is plane, then transform, then cell. The slowest axis
- * is then one strided batch, and each end is one contiguous batch. */
+/* The GPU's table of fourier/fourier.h: the fine grids of a group, and the passes between them and
+ * the modes (fourier/gpu/pass.h). */
+#include "device/gpu/launch.h"
 #include "fourier/gpu/cost.h"
-#include "fourier/gpu/launch.h"
-#include "fourier/gpu/library.h"
+#include "fourier/gpu/layout.h"
 
 #include <stdlib.h>
 
 struct gw_grid_fft {
-    gw_mode_map map;
-    gw_buffer memory; /* the grids, their gauges, and then the corrections */
-    gw_buffer workspace;
-    gw_cufft outer; /* along the slowest axis; along all of them if the FFT is not pruned */
-    gw_cufft inner; /* across the planes of one end */
-    size_t far_end; /* where the planes of the negative frequencies begin, in bytes */
+    gw_buffer memory; /* the grids, their gauges, the roots and the corrections */
+    gw_gauge *gauges; /* or null */
+    int64_t modes;    /* of one transform */
+    int count;
+    gw_pass passes[GW_MOST_PASSES];
 };
-
-static gw_status plan_whole(gw_context *context, const gw_fourier_job *job, gw_grid_fft *fft) {
-    const int64_t cells = gw_product(job->cells);
-    fft->map.grid.batch_stride = cells;
-    return gw_cufft_create(context, &fft->outer, job->precision, job->dim, job->cells, 1, cells,
-                           job->group);
-}
-
-static gw_status plan_pruned(gw_context *context, const gw_fourier_job *job, gw_grid_fft *fft) {
-    const int slowest = job->dim - 1;
-    gw_grid *grid = &fft->map.grid;
-    const int64_t plane = grid->stride[slowest], layer = plane * job->group;
-    const int64_t kept = gw_divide_up(job->modes[slowest], 2);
-    grid->batch_stride = plane;
-    grid->stride[slowest] = layer;
-    fft->far_end =
-        (size_t)((job->cells[slowest] - kept) * layer) * gw_complex_bytes(job->precision);
-    GW_TRY(gw_cufft_create(context, &fft->outer, job->precision, 1, &job->cells[slowest], layer, 1,
-                           layer));
-    return gw_cufft_create(context, &fft->inner, job->precision, slowest, job->cells, 1, plane,
-                           kept * job->group);
-}
-
-static gw_status allocate_grids(gw_context *context, const gw_fourier_job *job,
-                                const void *const corrections[3], gw_grid_fft *fft) {
-    const size_t grids =
-        (size_t)(gw_product(job->cells) * job->group) * gw_complex_bytes(job->precision);
-    size_t starts[4] = {grids + (size_t)job->group * sizeof(gw_gauge)};
-    for (int axis = 0; axis < job->dim; axis++)
-        starts[axis + 1] =
-            starts[axis] + (size_t)(job->modes[axis] / 2 + 1) * gw_real_bytes(job->precision);
-    GW_TRY(gw_buffer_reserve(context, &fft->memory, starts[job->dim]));
-
-    char *memory = fft->memory.data;
-    fft->map.grid.data = memory;
-    fft->map.grid.gauges = job->gauged ? (gw_gauge *)(memory + grids) : NULL;
-    for (int axis = 0; axis < job->dim; axis++) {
-        fft->map.corrections[axis] = memory + starts[axis];
-        GW_TRY(gw_copy(context, memory + starts[axis], corrections[axis],
-                       starts[axis + 1] - starts[axis]));
-    }
-    /* The FFT always takes the whole group, so its idle grids must hold numbers too. */
-    const size_t first_zero = job->group > 1 ? 0 : grids;
-    return gw_clear(context, memory + first_zero, starts[0] - first_zero);
-}
 
 static gw_status create(gw_context *context, const gw_fourier_job *job,
                         const void *const corrections[3], gw_grid_fft **fft, gw_grid *grid) {
     gw_grid_fft *made = *fft = calloc(1, sizeof *made);
     if (!made)
         return GW_OUT_OF_HOST_MEMORY;
-    made->map = (gw_mode_map){.precision = job->precision,
-                              .order = job->order,
-                              .modes = {job->modes[0], job->modes[1], job->modes[2]},
-                              .cells = {job->cells[0], job->cells[1], job->cells[2]},
-                              .grid.stride = {1, job->cells[0], job->cells[0] * job->cells[1]}};
-    GW_TRY(allocate_grids(context, job, corrections, made));
-    GW_TRY(gw_prunes(job) ? plan_pruned(context, job, made) : plan_whole(context, job, made));
+    made->modes = gw_product(job->modes);
+    made->count = gw_list_passes(gw_gpu_of(context), job, made->passes);
+    GW_TRY(gw_buffer_reserve(context, &made->memory,
+                             (size_t)gw_passes_bytes(job, made->passes, made->count)));
 
-    const size_t outer = made->outer.workspace_bytes, inner = made->inner.workspace_bytes;
-    GW_TRY(gw_buffer_reserve(context, &made->workspace, outer > inner ? outer : inner));
-    GW_TRY(gw_cufft_use(&made->outer, made->workspace.data));
-    *grid = made->map.grid;
-    return gw_cufft_use(&made->inner, made->workspace.data);
+    const size_t value_bytes = gw_complex_bytes(job->precision);
+    const size_t gauge_bytes = (size_t)job->group * sizeof(gw_gauge);
+    char *next = (char *)made->memory.data + (size_t)(job->group * gw_product(job->cells)) * value_bytes;
+    GW_TRY(gw_clear(context, next, gauge_bytes));
+    made->gauges = job->gauged ? (gw_gauge *)next : NULL;
+    next += gauge_bytes;
+    gw_pass *const end = made->passes + made->count;
+    for (gw_pass *pass = made->passes; pass < end; pass++) {
+        pass->grids = made->memory.data;
+        for (int stage = 0; stage + 1 < pass->shape.stages; stage++) {
+            pass->stages[stage].roots = next;
+            next += (size_t)gw_root_count(pass, stage) * value_bytes;
+        }
+        GW_TRY(gw_prepare_pass(context, pass));
+    }
+    for (gw_pass *pass = made->passes; pass < end; pass++)
+        if (pass->after == 1) {
+            const size_t bytes = (size_t)(job->modes[pass->axis] / 2 + 1) * value_bytes / 2;
+            GW_TRY(gw_copy(context, next, corrections[pass->axis], bytes));
+            pass->corrections = next;
+            next += bytes;
+        }
+    *grid = (gw_grid){made->memory.data,
+                      {1, job->cells[0], job->cells[0] * job->cells[1]},
+                      gw_product(job->cells),
+                      made->gauges};
+    return GW_OK;
 }
 
 static void destroy(gw_context *context, gw_grid_fft *fft) {
     if (!fft)
         return;
     gw_buffer_release(context, &fft->memory);
-    gw_buffer_release(context, &fft->workspace);
-    gw_cufft_destroy(context, &fft->outer);
-    gw_cufft_destroy(context, &fft->inner);
     free(fft);
 }
 
-static gw_status transform_ends(const gw_grid_fft *fft, int sign) {
-    if (!fft->inner.exists)
-        return GW_OK;
-    char *near_end = fft->map.grid.data, *far_end = near_end + fft->far_end;
-    GW_TRY(gw_cufft_run(&fft->inner, sign, near_end, near_end));
-    return gw_cufft_run(&fft->inner, sign, far_end, far_end);
+/* A block sums over its lanes, so more maps than that take several launches. */
+static gw_status launch_with_maps(gw_context *context, const gw_grid_fft *fft, gw_pass *pass) {
+    const size_t lane_bytes = (size_t)pass->shape.lanes * gw_complex_bytes(pass->precision);
+    for (int64_t left = pass->count; left > 0; left -= pass->shape.lanes) {
+        pass->count = gw_min(left, pass->shape.lanes);
+        GW_TRY(gw_launch_pass(context, pass));
+        pass->maps = (const char *)pass->maps + lane_bytes * (size_t)fft->modes;
+        pass->grids = (char *)pass->grids +
+                      lane_bytes * (size_t)(pass->axes[2].stride * pass->axes[2].cells);
+        pass->adds = true;
+    }
+    return GW_OK;
+}
+
+typedef enum direction {
+    TO_GRID,
+    TO_MODES,
+    TURN
+} direction;
+
+static gw_status run_pass(gw_context *context, const gw_grid_fft *fft, int index, direction way,
+                          int sign, const gw_convolution *arrays) {
+    gw_pass pass = fft->passes[index];
+    pass.count = arrays->count;
+    pass.to_grid = way != TO_MODES;
+    pass.to_modes = way != TO_GRID;
+    pass.reverses = (index % 2 == 0) == (way != TO_GRID);
+    pass.kernel = arrays->kernel;
+    pass.conjugates = sign > 0 && index == 0;
+    if (!gw_is_last(&pass))
+        return gw_launch_pass(context, &pass);
+    pass.conjugates_modes = sign > 0;
+    pass.input = arrays->input;
+    pass.output = arrays->output;
+    pass.gauges = fft->gauges;
+    pass.maps = arrays->maps;
+    pass.adds = arrays->adds;
+    return pass.maps ? launch_with_maps(context, fft, &pass) : gw_launch_pass(context, &pass);
 }
 
 static gw_status grid_to_modes(gw_context *context, gw_grid_fft *fft, int sign, int64_t count,
                                void *modes) {
-    GW_TRY(gw_cufft_run(&fft->outer, sign, fft->map.grid.data, fft->map.grid.data));
-    GW_TRY(transform_ends(fft, sign));
-    return gw_cuda_status(gw_launch_crop(gw_cuda(context)->stream, &fft->map, count, modes),
-                          "deconvolving");
+    const gw_convolution arrays = {.count = count, .output = modes};
+    for (int index = 0; index < fft->count; index++)
+        GW_TRY(run_pass(context, fft, index, TO_MODES, sign, &arrays));
+    return GW_OK;
 }
 
 static gw_status modes_to_grid(gw_context *context, gw_grid_fft *fft, int sign, int64_t count,
                                const void *modes) {
-    cudaStream_t stream = gw_cuda(context)->stream;
-    const gw_mode_map *map = &fft->map;
-    const gw_gauging gauging = {map->precision,         count,
-                                gw_product(map->modes), modes,
-                                .may_overflow = true,   .gauges = map->grid.gauges};
-    if (gauging.gauges)
-        GW_CUDA_TRY(gw_launch_gauge(stream, &gauging), "deconvolving");
-    GW_CUDA_TRY(gw_launch_pad(stream, map, count, modes), "deconvolving");
-    GW_TRY(transform_ends(fft, sign));
-    return gw_cufft_run(&fft->outer, sign, map->grid.data, map->grid.data);
+    const gw_gauging gauging = {fft->passes[0].precision, count, fft->modes, modes,
+                                .may_overflow = true,   .gauges = fft->gauges};
+    if (fft->gauges)
+        GW_CUDA_TRY(gw_launch_gauge(gw_cuda(context)->stream, &gauging), "an FFT");
+    const gw_convolution arrays = {.count = count, .input = modes};
+    for (int index = fft->count - 1; index >= 0; index--)
+        GW_TRY(run_pass(context, fft, index, TO_GRID, sign, &arrays));
+    return GW_OK;
+}
+
+static gw_status convolve(gw_context *context, gw_grid_fft *fft, const gw_convolution *product) {
+    for (int index = fft->count - 1; index > 0; index--)
+        GW_TRY(run_pass(context, fft, index, TO_GRID, -1, product));
+    for (int index = 0; index < fft->count; index++)
+        GW_TRY(run_pass(context, fft, index, index == 0 ? TURN : TO_MODES, 1, product));
+    return GW_OK;
 }
 
 const gw_fourier_table gw_cuda_fourier = {
@@ -131,4 +134,5 @@ const gw_fourier_table gw_cuda_fourier = {
     .destroy = destroy,
     .grid_to_modes = grid_to_modes,
     .modes_to_grid = modes_to_grid,
+    .convolve = convolve,
 };

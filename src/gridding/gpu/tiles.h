@@ -10,14 +10,6 @@
 
 #include <stdbool.h>
 
-#ifdef __cplusplus
-#define GW_CONSTEXPR GW_INLINE constexpr
-#define GW_CONSTANT constexpr
-#else
-#define GW_CONSTEXPR GW_INLINE
-#define GW_CONSTANT const
-#endif
-
 typedef struct gw_tile {
     gw_precision precision;
     int dim;

@@ -1,0 +1,60 @@
+/* The ends of a convolution with maps. A block has the same line of each grid, so it reads that
+ * line of the input once, and sums the output's in a fixed order. */
+#ifndef GW_FOURIER_GPU_KERNELS_MAPS_CUH
+#define GW_FOURIER_GPU_KERNELS_MAPS_CUH
+
+#include "fourier/gpu/kernels/stages.cuh"
+
+/* Calls work(band, value, shared) for this thread's values of the first line. */
+template <class Real, class Work>
+GW_DEVICE void for_each_value(const Block<Real> &block, const gw_stage &last, Work work) {
+    const Band band = {block.pass, block.lines[0]};
+    for (int value = threadIdx.x; value < block.pass.length; value += blockDim.x)
+        work(band, value, block.start(0, value % last.flies, last.radix) + value / last.flies);
+}
+
+template <class Real>
+GW_DEVICE Complex<Real> map_at(const gw_pass &pass, int lane, int64_t index) {
+    const int64_t modes = pass.axes[0].modes * pass.axes[1].modes * pass.axes[2].modes;
+    return __ldg(static_cast<const Complex<Real> *>(pass.maps) + lane * modes + index);
+}
+
+template <class Real>
+GW_DEVICE void apply_maps(const Block<Real> &block, const gw_stage &last) {
+    using Value = Complex<Real>;
+    const gw_pass &pass = block.pass;
+    for_each_value(block, last, [&](const Band &band, int value, Value *shared) {
+        if (!band.keeps(value)) {
+            for (int lane = 0; lane < block.lanes; lane++)
+                shared[lane * pass.row] = {};
+            return;
+        }
+        const int64_t index = band.index(value);
+        const Value input =
+            scaled(static_cast<const Value *>(pass.input)[index], band.correction<Real>(value));
+        _Pragma("unroll 4")
+        for (int lane = 0; lane < block.lanes; lane++)
+            shared[lane * pass.row] = times(input, map_at<Real>(pass, lane, index));
+    });
+}
+
+/* The values are still conjugated. */
+template <class Real>
+GW_DEVICE void sum_over_maps(const Block<Real> &block, const gw_stage &last) {
+    using Value = Complex<Real>;
+    const gw_pass &pass = block.pass;
+    for_each_value(block, last, [&](const Band &band, int value, const Value *shared) {
+        if (!band.keeps(value))
+            return;
+        const int64_t index = band.index(value);
+        Value *output = static_cast<Value *>(pass.output) + index;
+        Value total = pass.adds ? *output : Value{}, sum = {};
+        _Pragma("unroll 4")
+        for (int lane = 0; lane < block.lanes; lane++)
+            sum = plus(sum, times(shared[lane * pass.row], map_at<Real>(pass, lane, index)));
+        add_scaled(total, conjugated(sum), band.correction<Real>(value));
+        *output = total;
+    });
+}
+
+#endif

@@ -1,0 +1,43 @@
+/* Launches the passes. */
+#include "fourier/gpu/kernels/pass.cuh"
+#include "fourier/gpu/layout.h"
+
+using PassKernel = void (*)(gw_pass);
+
+template <int Row = 0>
+static PassKernel kernel_of(const gw_pass &pass) {
+    if constexpr (Row + 1 < GW_PASS_KERNELS)
+        if (pass.shape.kernel != Row)
+            return kernel_of<Row + 1>(pass);
+    return transform_lines<std::conditional_t<gw_pass_kernels[Row].precision == GW_SINGLE, float, double>, Row>;
+}
+
+/* Value i of butterfly `fly` takes root number i * fly of the stage's length. */
+template <class Real>
+__global__ void write_roots(void *roots, int length, int flies) {
+    const int index = thread_index();
+    if (index >= length)
+        return;
+    const double2 root = root_of_unity<double>(index / flies * (index % flies), length);
+    static_cast<Complex<Real> *>(roots)[index] = {Real(root.x), Real(root.y)};
+}
+
+gw_status gw_prepare_pass(gw_context *context, const gw_pass *pass) {
+    for (int stage = 0; stage + 1 < pass->shape.stages; stage++) {
+        const int length = gw_root_count(pass, stage);
+        GW_TRY(enqueue(context, "planning an FFT", GW_KERNEL_FOR(pass->precision, write_roots),
+                       {blocks_for(length)}, pass->stages[stage].roots, length,
+                       length / pass->stages[stage].radix));
+    }
+    return gw_cuda_status(cudaFuncSetAttribute(kernel_of(*pass),
+                                               cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                               gw_gpu_of(context)->shared_bytes),
+                          "planning an FFT");
+}
+
+gw_status gw_launch_pass(gw_context *context, const gw_pass *pass) {
+    const unsigned blocks =
+        pass->maps ? pass->lines : gw_divide_up(pass->count * pass->lines, pass->shape.lanes);
+    return enqueue(context, "an FFT", kernel_of(*pass),
+                   {blocks, unsigned(pass->shape.threads), size_t(pass->shared_bytes)}, *pass);
+}
