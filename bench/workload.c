@@ -47,6 +47,9 @@ static const workload fft_workloads[] = {
     {"2d-f64", {2048, 2048}, 0, RAND, GW_DOUBLE, 1e-13, 1, TYPE_0, false},
     {"3d-f32", {256, 256, 256}, 0, RAND, GW_SINGLE, 1e-5, 1, TYPE_0, false},
     {"3d-odd", {135, 101, 77}, 0, RAND, GW_DOUBLE, 1e-13, 1, TYPE_0, false},
+    {"1d-prime", {1000003}, 0, RAND, GW_DOUBLE, 1e-13, 1, TYPE_0, false},
+    {"1d-prime-batch", {1009}, 0, RAND, GW_SINGLE, 1e-5, 1024, TYPE_0, false},
+    {"2d-prime", {257, 509}, 0, RAND, GW_SINGLE, 1e-5, 1, TYPE_0, false},
 };
 
 /* Each transform of the batch has this many points of its own. */

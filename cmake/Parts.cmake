@@ -17,7 +17,7 @@ set(double_bytes 8)
 
 function(gridwave_objects name is_application)
     add_library(${name} OBJECT ${ARGN})
-    target_link_libraries(${name} PRIVATE gridwave_internal gridwave_fftw)
+    target_link_libraries(${name} PRIVATE gridwave_internal)
     target_sources(gridwave PRIVATE $<TARGET_OBJECTS:${name}>)
     if(NOT is_application)
         target_sources(gridwave_engine PRIVATE $<TARGET_OBJECTS:${name}>)

@@ -12,7 +12,7 @@
  *
  * Every function may be called from any thread. Calls on one plan take turns, but none may overlap
  * its destruction. No function prints, resets a GPU or leaves the current GPU changed, and none
- * aborts, unless FFTW runs out of host memory. The child of a fork may use the CPU, and CPU plans
+ * aborts. The child of a fork may use the CPU, and CPU plans
  * that were idle; it has no GPU if its parent asked for one. Once a program has reset a GPU, the
  * plans on it give GW_ERROR_DEVICE, and can be destroyed.
  *

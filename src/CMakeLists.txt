@@ -1,5 +1,4 @@
 # The library is an engine and some applications. Each folder lists its own files.
-include(Fftw)
 
 # What every file of the library is compiled with.
 add_library(gridwave_internal INTERFACE)
@@ -9,14 +8,13 @@ target_compile_definitions(gridwave_internal INTERFACE
 
 # The engine alone and with nothing hidden, for the tuner and the tests of its layers.
 add_library(gridwave_engine STATIC)
-target_link_libraries(gridwave_engine
-    PUBLIC gridwave_internal gridwave_fftw Threads::Threads ${CMAKE_DL_LIBS} m)
+target_link_libraries(gridwave_engine PUBLIC gridwave_internal Threads::Threads ${CMAKE_DL_LIBS} m)
 
 add_library(gridwave SHARED)
 add_library(gridwave::gridwave ALIAS gridwave)
 target_include_directories(gridwave PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(gridwave PRIVATE $<BUILD_INTERFACE:gridwave_internal>
-    $<BUILD_INTERFACE:gridwave_fftw> Threads::Threads ${CMAKE_DL_LIBS} m)
+    Threads::Threads ${CMAKE_DL_LIBS} m)
 # Pool threads and the module outlive a dlclose, so the library must stay mapped.
 target_link_options(gridwave PRIVATE
     LINKER:--exclude-libs,ALL LINKER:--no-undefined LINKER:-z,nodelete)

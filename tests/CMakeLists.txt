@@ -6,14 +6,10 @@ if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
     return()
 endif()
 
-# The tests link copies of these, so that the build folder runs on a GPU machine that lacks them.
-# The shared FFTW stands for a host program's own.
-find_library(SHARED_FFTW_LIBRARY fftw3 REQUIRED)
-file(COPY ${CMOCKA_LIBRARY} ${SHARED_FFTW_LIBRARY} DESTINATION lib FOLLOW_SYMLINK_CHAIN)
-foreach(library CMOCKA_LIBRARY SHARED_FFTW_LIBRARY)
-    cmake_path(GET ${library} FILENAME file)
-    set(${library} ${CMAKE_CURRENT_BINARY_DIR}/lib/${file})
-endforeach()
+# The tests link a copy of it, so that the build folder runs on a GPU machine that lacks it.
+file(COPY ${CMOCKA_LIBRARY} DESTINATION lib FOLLOW_SYMLINK_CHAIN)
+cmake_path(GET CMOCKA_LIBRARY FILENAME file)
+set(CMOCKA_LIBRARY ${CMAKE_CURRENT_BINARY_DIR}/lib/${file})
 
 add_library(test_harness STATIC
     harness/arrays.c
@@ -72,7 +68,7 @@ gridwave_add_test(devices)
 gridwave_add_test(edges)
 gridwave_add_test(fft)
 gridwave_add_test(errors)
-gridwave_add_test(guest LIBRARIES ${SHARED_FFTW_LIBRARY})
+gridwave_add_test(guest)
 gridwave_add_test(huge)
 gridwave_add_test(interrupts LIBRARIES gridwave_internal ${CMAKE_DL_LIBS})
 target_sources(test_interrupts PRIVATE harness/faults.c)
@@ -101,6 +97,7 @@ if(GRIDWAVE_HAS_CUDA)
 endif()
 # The engine looks for the CUDA module beside the program.
 file(CREATE_LINK ../libgridwave-cuda.so ${CMAKE_CURRENT_BINARY_DIR}/libgridwave-cuda.so SYMBOLIC)
+gridwave_add_test(passes LIBRARIES gridwave_engine)
 gridwave_add_test(tuning LIBRARIES tuning)
 file(COPY rates DESTINATION .)
 add_test(NAME tuning.variable COMMAND gridwave-first)
@@ -114,7 +111,7 @@ gridwave_add_test(window DEVICES cpu LIBRARIES window_error)
 # The other entries take this processor's best instruction set. These force each in turn, and skip
 # if the processor lacks it.
 foreach(isa baseline avx2 avx512)
-    foreach(name cpu kernels methods)
+    foreach(name cpu fft kernels methods passes)
         add_test(NAME ${name}.${isa} COMMAND test_${name})
         set_tests_properties(${name}.${isa} PROPERTIES
             ENVIRONMENT "GRIDWAVE_TEST_DEVICE=cpu;GRIDWAVE_TEST_QUICK=1;GRIDWAVE_ISA=${isa}"

@@ -143,9 +143,7 @@ static void fail_each_allocation(gw_device device, job task) {
 
     int number = 0;
     for (bool struck = true; struck; number += struck) {
-        /* A failure may lead to another grid, whose FFT plans the library keeps the first time. */
         int leaks = live_with_faults(&task, number, number);
-        leaks = leaks ? live_with_faults(&task, number, number) : 0;
         struck = faults_struck();
         const double error =
             relative_difference(GW_DOUBLE, task.output, expected, 2 * (int64_t)VALUES);
@@ -160,13 +158,13 @@ static void fail_each_allocation(gw_device device, job task) {
     free(input);
 }
 
-/* The FFT of so long an axis is planned afresh every time. */
 static void type1(gw_device device) {
     fail_each_allocation(device, (job){1, 1, .modes = {15000}});
 }
 
 static void type2(gw_device device) {
     fail_each_allocation(device, (job){2, 3, .modes = {9, 8, 7}});
+    fail_each_allocation(device, (job){2, 2, .modes = {5000, 2}});
 }
 
 static void type3(gw_device device) {
@@ -177,7 +175,9 @@ static void ragged_batch(gw_device device) {
     fail_each_allocation(device, (job){1, 2, {12, 10}, .ragged = true});
 }
 
+/* A large prime needs tables of its own, and scratch. */
 static void uniform_fft(gw_device device) {
+    fail_each_allocation(device, (job){UNIFORM_FFT, 1, .modes = {10007}});
     fail_each_allocation(device, (job){UNIFORM_FFT, 2, .modes = {67, 30}});
 }
 

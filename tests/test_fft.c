@@ -1,5 +1,6 @@
 /* The uniform FFT, against the direct sum. */
 #include "harness/problem.h"
+#include "harness/random.h"
 #include "harness/runner.h"
 
 #include <math.h>
@@ -113,6 +114,86 @@ static void batches(gw_device device) {
                   GW_DOUBLE, 2, {9, 6}, GW_NORM_ORTHO, plans[i / 2], .batch = 7, .on_host = i % 2});
 }
 
+/* Frequency `at` of one array, with phases that are reduced exactly. */
+static long double complex sum_one(const spec *task, const void *input, gw_direction way,
+                                   const int64_t at[3]) {
+    long double complex *roots[3], sum = 0;
+    for (int a = 0; a < 3; a++) {
+        const int64_t size = task->sizes[a];
+        roots[a] = allocate(size, sizeof *roots[a]);
+        for (int64_t j = 0; j < size; j++) {
+            const int64_t turn = (j * at[a] + size / 2) % size - size / 2;
+            const double angle = (double)(way * 2 * PI * (long double)turn / (long double)size);
+            roots[a][j] = cos(angle) + I * sin(angle);
+        }
+    }
+    for (int64_t z = 0, i = 0; z < task->sizes[2]; z++)
+        for (int64_t y = 0; y < task->sizes[1]; y++) {
+            long double complex row = 0;
+            for (int64_t x = 0; x < task->sizes[0]; x++)
+                row += get_complex(task->precision, input, i++) * roots[0][x];
+            sum += row * roots[1][y] * roots[2][z];
+        }
+    for (int a = 0; a < 3; a++)
+        free(roots[a]);
+    return sum;
+}
+
+/* For arrays that are too large for all of the direct sum. */
+static void check_samples(gw_device device, spec task, gw_direction way) {
+    const int64_t length = task.sizes[0] * task.sizes[1] * task.sizes[2], samples = 24;
+    const size_t bytes = length * complex_size(task.precision);
+    uint64_t random = (uint64_t)length;
+    char *values = random_values(task.precision, task.batch * length, &random);
+    array input = array_create(device, values, task.batch * bytes, 256);
+    array output = array_create(device, task.in_place ? values : NULL, task.batch * bytes, 256);
+    const gw_options options = {
+        .size = sizeof options, .device = device, .threads = 3, .batch = task.batch};
+    expect_ok(gw_fft(task.precision, 3, task.sizes, GW_NORM_NONE, way,
+                     task.in_place ? output.data : input.data, output.data, &options));
+    char *results = array_take(&output);
+    array_destroy(&input);
+    long double square = 0;
+    for (int64_t sample = 0; sample < samples; sample++) {
+        const int64_t i = sample < 2 ? sample * (length - 1) : random_below(&random, length);
+        const int64_t row = i / task.sizes[0], b = (task.batch - 1) * sample / (samples - 1);
+        const int64_t at[] = {i % task.sizes[0], row % task.sizes[1], row / task.sizes[1]};
+        square += powl(cabsl(get_complex(task.precision, results + b * bytes, i) -
+                             sum_one(&task, values + b * bytes, way, at)),
+                       2);
+    }
+    const double error = sqrt((double)square / (double)(samples * length) * 1.5);
+    remark("%s length=%d: error %.2e", precision_name(task.precision), (int)length, error);
+    expect(error <= (task.precision == GW_SINGLE ? 1e-6 : 3e-15), "%s %dx%dx%d: error %.2e",
+           precision_name(task.precision), (int)task.sizes[0], (int)task.sizes[1],
+           (int)task.sizes[2], error);
+    free(results);
+    free(values);
+}
+
+/* Small and large primes and their products, short and long, on each axis. The last is the batch.
+ */
+static void awkward_lengths(gw_device device) {
+    static const int64_t sizes[][4] = {
+        {11, 13, 17, 2},  {127, 1, 1, 1},  {131, 1, 1, 20},   {2431, 1, 1, 9},  {16129, 1, 1, 1},
+        {1009, 1, 1, 33}, {1009, 1, 1, 1}, {10007, 1, 1, 13}, {65537, 1, 1, 1}, {50625, 1, 1, 2},
+        {262, 137, 1, 1}, {20, 139, 3, 2}, {2, 3, 1013, 1},   {2, 5003, 1, 2},  {5003, 3, 1, 1},
+        {3, 121, 20, 1},  {2, 6000, 1, 1}, {6000, 2, 2, 3}};
+    for (size_t i = 0; i < 4 * COUNT(sizes); i++) {
+        const int64_t *shape = sizes[i / 4];
+        const spec task = {.precision = i % 2 ? GW_SINGLE : GW_DOUBLE,
+                           .sizes = {shape[0], shape[1], shape[2]},
+                           .batch = shape[3],
+                           .in_place = (i / 2 + i / 4) % 2};
+        check_samples(device, task, (i + i / 2) % 2 ? GW_FORWARD : GW_INVERSE);
+    }
+}
+
+static void every_short_length(gw_device device) {
+    for (int64_t length = 2; length <= 150; length++)
+        check(device, (spec){length % 4 < 2 ? GW_SINGLE : GW_DOUBLE, 1, {length}, .batch = 2});
+}
+
 /* Large enough to use threads. A plane wave has one frequency. */
 static void large_one_shot(gw_device device) {
     const int64_t sizes[] = {96, 50, 35}, length = sizes[0] * sizes[1] * sizes[2];
@@ -162,6 +243,8 @@ int main(void) {
     static const test tests[] = {
         TEST(shapes, ON_BOTH),
         TEST(batches, ON_BOTH | QUICK),
+        TEST(awkward_lengths, ON_BOTH | QUICK),
+        TEST(every_short_length, ON_CPU),
         TEST(large_one_shot, ON_BOTH),
         TEST(bad_arguments, ON_BOTH | QUICK),
     };

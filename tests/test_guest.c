@@ -1,9 +1,8 @@
-/* The library as a guest in a process: beside the host's threads, its FFTW and its forks. */
+/* The library as a guest in a process: beside the host's threads and its forks. */
 #include "harness/kinds.h"
 #include "harness/trial.h"
 
 #include <fenv.h>
-#include <fftw3.h>
 #include <float.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -57,28 +56,8 @@ static void *make_and_run_plans(void *argument) {
     return NULL;
 }
 
-/* FFTW's planner is not thread-safe, so this crashes if the library shares it with the host. */
-static void *plan_with_fftw(void *stop) {
-    fftw_complex *data = fftw_alloc_complex(256);
-    for (int round = 0; !atomic_load((atomic_bool *)stop); round++) {
-        fftw_destroy_plan(
-            fftw_plan_dft_1d(2 + round % 255, data, data, FFTW_FORWARD, FFTW_ESTIMATE));
-        if (round % 64 == 63)
-            fftw_cleanup();
-    }
-    fftw_free(data);
-    fftw_cleanup();
-    return NULL;
-}
-
-static void many_threads_beside_fftw(gw_device device) {
-    atomic_bool stop = false;
-    pthread_t host;
-    if (!expect_true(pthread_create(&host, NULL, plan_with_fftw, &stop) == 0))
-        return;
+static void many_threads_with_their_own_plans(gw_device device) {
     run_workers(make_and_run_plans, device, NULL);
-    stop = true;
-    pthread_join(host, NULL);
 }
 
 static void *use_the_shared_plan(void *argument) {
@@ -249,7 +228,7 @@ static void prints_nothing(gw_device device) {
 
 int main(void) {
     static const test tests[] = {
-        TEST(many_threads_beside_fftw, ON_BOTH),
+        TEST(many_threads_with_their_own_plans, ON_BOTH),
         TEST(many_threads_on_one_plan, ON_BOTH),
         TEST(many_threads_on_other_plans, ON_BOTH),
         TEST(fork_after_threaded_use, ON_CPU),

@@ -122,7 +122,7 @@ static void long_line(job *task) {
                            task->output, &task->options));
 }
 
-/* FFTW runs transforms while it plans one of prime length. */
+/* The first call on a prime length also computes tables, which it must not leave half done. */
 static void uniform_fft(job *task) {
     gw_fft_plan *plan;
     expect_ok(

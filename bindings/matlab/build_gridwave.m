@@ -1,8 +1,8 @@
 function toolbox = build_gridwave(folder)
     %BUILD_GRIDWAVE Build Gridwave for this MATLAB or Octave, and add it to the path.
     %   build_gridwave() builds in the checkout's folder `build`, and build_gridwave(FOLDER)
-    %   elsewhere. It needs CMake, a C compiler and FFTW, and for the GPU the CUDA
-    %   toolkit. TOOLBOX = build_gridwave(...) returns the folder that it added.
+    %   elsewhere. It needs CMake and a C compiler, and for the GPU the CUDA toolkit.
+    %   TOOLBOX = build_gridwave(...) returns the folder that it added.
     %
     %   Example:
     %       build_gridwave();

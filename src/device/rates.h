@@ -5,6 +5,16 @@
 
 #include "base/status.h"
 
+/* Nanoseconds on one thread, in a pass of the FFT. A bundle is a value of each line of a block. */
+typedef struct gw_cpu_fft_rates {
+    double block;     /* to start one */
+    double copy;      /* of a bundle, to or from the buffer */
+    double shuffle;   /* for a bundle, in each step of a transposition */
+    double operation; /* on a vector, in the butterflies */
+    double spill;     /* for a bundle, and each doubling of the buffer past the level-1 cache */
+    double far_byte;  /* copied, for each doubling of the arrays past the level-2 cache */
+} gw_cpu_fft_rates;
+
 /* Nanoseconds on one thread. */
 typedef struct gw_cpu_rates {
     double sort_point;      /* to place and sort one */
@@ -12,9 +22,8 @@ typedef struct gw_cpu_rates {
     double polynomial_step; /* these three are for one vector */
     double multiply_add;
     double patch_row;
-    double box_byte;   /* between a tile and the grid */
-    double moved_byte; /* in one pass of the FFT */
-    double line_byte;  /* in FFTW, on its best lengths */
+    double box_byte; /* between a tile and the grid */
+    gw_cpu_fft_rates fft;
 } gw_cpu_rates;
 
 /* The times below are picoseconds of the whole GPU. These are for one point, with one kind of tile.

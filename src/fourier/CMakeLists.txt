@@ -1,5 +1,5 @@
 gridwave_part(fourier
-    FILES plan.c spectrum.c cpu/fftw.c cpu/long_line.c cpu/pruned.c cpu/strips.c cpu/table.c
-        cpu/uniform.c
-    CPU_KERNELS cpu/lines.c
+    FILES plan.c spectrum.c cpu/array_fft.c cpu/axis.c cpu/cost.c cpu/schedule.c cpu/stages.c
+        cpu/table.c cpu/uniform.c
+    CPU_KERNELS cpu/kernels/block.c cpu/kernels/butterflies.c cpu/kernels/copies.c
     GPU gpu/cost.c gpu/library.c gpu/table.c gpu/uniform.c gpu/modes.cu)

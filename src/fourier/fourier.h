@@ -22,6 +22,18 @@ typedef struct gw_fourier_job {
     gw_mode_gauging gauging;
 } gw_fourier_job;
 
+/* For each of `count` arrays of modes: modes_to_grid with sign -1, a product with `kernel`, and
+ * grid_to_modes with sign +1. With maps there is one input and one output: array i is maps[i] times
+ * the input, and the output is the sum of conj(maps[i]) times result i. */
+typedef struct gw_convolution {
+    int64_t count;
+    const void *kernel; /* a real for each cell, packed */
+    const void *maps;   /* or null */
+    bool adds;          /* to what the output holds; only with maps */
+    const void *input;
+    void *output; /* without maps it may be the input */
+} gw_convolution;
+
 /* ---- What a device provides ---- */
 
 typedef struct gw_grid_fft gw_grid_fft; /* a group of fine grids, with their FFT */
@@ -44,6 +56,9 @@ typedef struct gw_fourier_table {
     /* grid[n] = sum_k correction(k) modes[k] exp(sign 2 pi i k n / cells). */
     gw_status (*modes_to_grid)(gw_context *context, gw_grid_fft *fft, int sign, int64_t count,
                                const void *modes);
+
+    /* For a job without gauging. Destroys the grids. */
+    gw_status (*convolve)(gw_context *context, gw_grid_fft *fft, const gw_convolution *product);
 } gw_fourier_table;
 
 typedef struct gw_uniform_table {
@@ -53,7 +68,8 @@ typedef struct gw_uniform_table {
                         const int64_t sizes[3], int64_t count, gw_uniform **fft);
     void (*destroy)(gw_context *context, gw_uniform *fft); /* not null */
 
-    /* How many plans of the FFT library it has made so far, each with tables of its own. */
+    /* How many plans of the FFT library it has made so far, each with tables of its own. Null on
+     * a device that uses no library. */
     int (*plans)(const gw_uniform *fft);
 
     /* Not normalised. The output may be the input, which is otherwise left alone. */

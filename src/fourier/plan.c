@@ -8,8 +8,10 @@
 static const size_t GROUP_BYTES = (size_t)1 << 30;
 
 enum {
-    LARGEST_PLAIN_FACTOR = 13, /* that both FFT libraries have kernels for */
-    BLUESTEIN_TABLES = 6       /* their size in all, in lengths of the axis */
+    LARGEST_PLAIN_FACTOR = 13, /* that cuFFT has kernels for */
+    BLUESTEIN_TABLES = 6,      /* their size in all, in lengths of the axis */
+    RECORD_BYTES = 16 << 10,   /* of a CPU plan's structures */
+    MOST_SLACK_BYTES = 8 << 20 /* that the heap loses in aligning its buffers to huge pages */
 };
 
 /* A device's FFT is for one number of transforms. */
@@ -83,7 +85,7 @@ static gw_status prepare(gw_fft_plan *plan) {
     return GW_OK;
 }
 
-/* Neither FFTW nor cuFFT says how large its tables are. An axis has at most a twiddle factor for
+/* cuFFT does not say how large its tables are. An axis has at most a twiddle factor for
  * each value. For a prime factor p with no kernel of its own, Bluestein's algorithm adds a chirp of
  * p values, its transform padded to less than 4 p, and twiddle factors for that. cuFFT applies it
  * to the whole axis. */
@@ -95,12 +97,19 @@ static int64_t table_values(int64_t length) {
     return rest > 1 ? BLUESTEIN_TABLES * length : length;
 }
 
+/* The CPU's tables are buffers, which its context counts. */
 static void count_tables(gw_fft_plan *plan) {
+    const gw_context *context = plan->base.context;
+    if (!uniform_on(context)->plans) {
+        plan->base.table_bytes =
+            RECORD_BYTES + (size_t)gw_min((int64_t)context->bytes, MOST_SLACK_BYTES);
+        return;
+    }
     int64_t values = 0, plans = 0;
     for (int axis = 0; axis < plan->dim; axis++)
         values += table_values(plan->sizes[axis]);
     for (const kept_fft *kept = plan->kept; kept < plan->kept + 2; kept++)
-        plans += kept->fft ? uniform_on(plan->base.context)->plans(kept->fft) : 0;
+        plans += kept->fft ? uniform_on(context)->plans(kept->fft) : 0;
     plan->base.table_bytes = (size_t)(plans * values) * gw_complex_bytes(plan->precision);
 }
 

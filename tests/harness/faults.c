@@ -1,6 +1,5 @@
-/* Host allocations are the library's if their caller's address lies in it. FFTW allocates with
- * memalign, and aborts if that fails, so that one is left alone. A GPU's allocations are caught in
- * a copy of the back end's table. */
+/* Host allocations are the library's if their caller's address lies in it. A GPU's allocations are
+ * caught in a copy of the back end's table. */
 #include "faults.h"
 
 #include "device/object.h"

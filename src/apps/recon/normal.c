@@ -61,10 +61,7 @@ static int64_t group_of(const gw_operator *op, gw_form form) {
     return form == GW_FORM_TOEPLITZ && !is_empty(op) ? op->doubled.job.group : op->group;
 }
 
-static gw_status apply_to_views(gw_operator *op, gw_form form, int64_t count, const void *input,
-                                void *output) {
-    if (form == GW_FORM_TOEPLITZ)
-        return gw_toeplitz_apply(op, count, input, output);
+static gw_status apply_to_views(gw_operator *op, int64_t count, const void *input, void *output) {
     void *samples = op->samples.data;
     GW_TRY(gw_transform_run(op->base.context, op->transform, false, count, input, samples));
     if (op->roots.data)
@@ -72,19 +69,27 @@ static gw_status apply_to_views(gw_operator *op, gw_form form, int64_t count, co
     return gw_transform_run(op->base.context, op->transform, true, count, samples, output);
 }
 
+/* As gw_toeplitz_apply, in either form. */
+static gw_status apply_to_group(gw_operator *op, gw_form form, int64_t first, int64_t count,
+                                const void *input, void *output) {
+    if (form == GW_FORM_TOEPLITZ)
+        return gw_toeplitz_apply(op, first, count, input, output);
+    if (op->coils == 0)
+        return apply_to_views(op, count, input, output);
+    GW_TRY(gw_make_views(op, input, first, count));
+    GW_TRY(apply_to_views(op, count, op->views.data, op->views.data));
+    return gw_combine_views(op, first, count, output);
+}
+
 gw_status gw_normal_apply(gw_operator *op, gw_form form, int64_t count, const void *input,
                           void *output) {
     if (is_empty(op))
         return gw_clear(op->base.context, output, (size_t)count * gw_image_bytes(op));
     if (op->coils == 0)
-        return apply_to_views(op, form, count, input, output);
+        return apply_to_group(op, form, 0, count, input, output);
     const int64_t group = group_of(op, form);
-    for (int64_t first = 0; first < op->coils; first += group) {
-        const int64_t views = gw_min(group, op->coils - first);
-        GW_TRY(gw_make_views(op, input, first, views));
-        GW_TRY(apply_to_views(op, form, views, op->views.data, op->views.data));
-        GW_TRY(gw_combine_views(op, first, views, output));
-    }
+    for (int64_t first = 0; first < op->coils; first += group)
+        GW_TRY(apply_to_group(op, form, first, gw_min(group, op->coils - first), input, output));
     return GW_OK;
 }
 

@@ -93,8 +93,11 @@ int gw_toeplitz_blocks(const gw_operator *op);
  * only to be released. */
 gw_status gw_toeplitz_prepare(gw_operator *op);
 
-/* For at most a group of the grids. The output may be the input. */
-gw_status gw_toeplitz_apply(gw_operator *op, int64_t count, const void *input, void *output);
+/* For at most a group of views. With maps, they are those of one image from number `first` on, and
+ * are added to the output unless `first` is 0. Without, `first` is 0 and the output may be the
+ * input. */
+gw_status gw_toeplitz_apply(gw_operator *op, int64_t first, int64_t count, const void *input,
+                            void *output);
 
 void gw_toeplitz_release(gw_operator *op);
 

@@ -115,20 +115,41 @@ gw_status gw_toeplitz_prepare(gw_operator *op) {
     return GW_OK;
 }
 
-gw_status gw_toeplitz_apply(gw_operator *op, int64_t count, const void *input, void *output) {
+/* For a device that has no convolution of its own. */
+static gw_status convolve_in_steps(gw_operator *op, int64_t first, const gw_convolution *whole) {
     gw_context *context = op->base.context;
     const gw_spectrum *doubled = &op->doubled;
     const int64_t *cells = doubled->job.cells;
     const gw_weighing product = {.precision = op->problem.precision,
-                                 .count = count,
+                                 .count = whole->count,
                                  .cells = {cells[0], cells[1], cells[2]},
-                                 .factors = op->kernel.data,
+                                 .factors = whole->kernel,
                                  .input = doubled->grid,
                                  .output = doubled->grid.data};
-    GW_TRY(gw_checkpoint(context, (double)count * cost_of(context, &doubled->job).seconds));
-    GW_TRY(gw_modes_to_grid(context, doubled, -1, count, input));
+    void *views = whole->maps ? op->views.data : NULL;
+    if (views)
+        GW_TRY(gw_make_views(op, whole->input, first, whole->count));
+    GW_TRY(gw_modes_to_grid(context, doubled, -1, whole->count, views ? views : whole->input));
     GW_TRY(gw_recon_on(context)->weigh(context, &product));
-    return gw_grid_to_modes(context, doubled, 1, count, output);
+    GW_TRY(gw_grid_to_modes(context, doubled, 1, whole->count, views ? views : whole->output));
+    return views ? gw_combine_views(op, first, whole->count, whole->output) : GW_OK;
+}
+
+gw_status gw_toeplitz_apply(gw_operator *op, int64_t first, int64_t count, const void *input,
+                            void *output) {
+    gw_context *context = op->base.context;
+    const gw_fourier_table *table = gw_fourier_on(context);
+    const gw_convolution product = {
+        .count = count,
+        .kernel = op->kernel.data,
+        .maps = op->coils > 0 ? op->maps + (size_t)first * gw_image_bytes(op) : NULL,
+        .adds = first > 0,
+        .input = input,
+        .output = output};
+    GW_TRY(gw_checkpoint(context, (double)count * cost_of(context, &op->doubled.job).seconds));
+    if (!table->convolve)
+        return convolve_in_steps(op, first, &product);
+    return table->convolve(context, op->doubled.fft, &product);
 }
 
 void gw_toeplitz_release(gw_operator *op) {

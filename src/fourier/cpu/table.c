@@ -1,115 +1,73 @@
-/* The CPU's table of fourier/fourier.h: the layout of the fine grids, and the cost of their FFT. */
-#include "device/cpu/context.h"
-#include "fourier/cpu/passes.h"
+/* The CPU's table of fourier/fourier.h: the layout of the fine grids, and their pruned FFT.
+ *
+ * Towards the modes, the pass along an axis transforms each line, keeps the frequencies that are
+ * modes, corrects them, and stores them at the head of the same line; the last pass stores them in
+ * the caller's array. Axis 0 goes first, so the passes with long strides see only the lines that
+ * are kept. Towards the grid, the same passes run backwards. */
+#include "device/cpu/cache_lines.h"
+#include "fourier/cpu/array_fft.h"
+#include "fourier/fourier.h"
 #include "fourier/modes.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-enum {
-    LONGEST_WHOLE_LINE = 1 << 14
+struct gw_grid_fft {
+    gw_fourier_job job;
+    gw_array_fft passes;
+    gw_array grid;
+    gw_buffer cells, corrections;
 };
-
-GW_VARIANTS(gw_line_kernels, line_kernels);
 
 /* ---- Layout ---- */
 
-static bool is_long_line(const gw_fourier_job *job) {
-    return job->dim == 1 && job->cells[0] > LONGEST_WHOLE_LINE;
-}
-
-/* The lengths of the FFTs in each pass, then ones. A long line's factors go to the shorter side one
- * by one. Rows are even, which aligns them. */
-static void line_lengths(const gw_fourier_job *job, int64_t lengths[3]) {
-    memcpy(lengths, job->cells, sizeof job->cells);
-    if (!is_long_line(job))
-        return;
-    static const int primes[] = {7, 5, 3, 2};
-    int64_t rest = job->cells[0] / 2;
-    lengths[0] = 2;
-    for (size_t i = 0; i < sizeof primes / sizeof *primes; i++)
-        for (; rest % primes[i] == 0; rest /= primes[i])
-            lengths[lengths[1] <= lengths[0]] *= primes[i];
-}
-
-static size_t buffer_bytes(const gw_fourier_job *job, const int64_t lengths[3]) {
-    const int64_t block = gw_block_lines(job->precision);
-    int64_t cells = gw_padded(job->precision, lengths[0]) * (is_long_line(job) ? block : 1);
-    for (int pass = 1; pass < 3; pass++)
-        cells = gw_max(cells, gw_padded(job->precision, lengths[pass]) * gw_min(block, lengths[0]));
-    return (size_t)cells * gw_complex_bytes(job->precision);
-}
-
-/* FFTW's time for a value on this length, over that on its best. It estimates a good plan for most
- * lengths that are the product of two of its vector codelets' sizes, and a poor one for the rest.
- */
-static double length_penalty(gw_precision precision, int64_t length) {
-    const int64_t odd = length >> __builtin_ctzll((uint64_t)length);
-    if (odd == 1 || odd == 5)
-        return 1;
-    const bool single = precision == GW_SINGLE;
-    if (length % 8 == 0 && (odd == 25 || odd == 15 || odd == (single ? 3 : 7)))
-        return length <= 448 ? 1.05 : 1.7;
-    if (single)
-        return length % 4 == 0 ? 2.3 : 3.3;
-    return length % 9 == 0 ? 2.5 : 1.8;
-}
-
-/* For one grid on one thread. */
-static double fft_seconds(const gw_context *context, const gw_fourier_job *job) {
-    const gw_cpu_rates *rates = &context->rates->cpu;
-    int64_t lengths[3];
-    line_lengths(job, lengths);
-    double bytes = gw_complex_array_bytes(job->precision, job->cells), time = 0;
-    for (int pass = 0; pass < 3 && lengths[pass] > 1; pass++) {
-        time += bytes * (rates->moved_byte +
-                         rates->line_byte * length_penalty(job->precision, lengths[pass]));
-        if (job->dim > 1)
-            bytes *= (double)job->modes[pass] / (double)job->cells[pass];
+static void choose_passes(const gw_context *context, const gw_fourier_job *job,
+                          gw_array_fft *passes) {
+    gw_axis_job axes[3] = {0};
+    for (int axis = 0; axis < job->dim; axis++) {
+        axes[axis] = (gw_axis_job){job->cells[axis], job->modes[axis], {1, 1, 1, job->group}};
+        for (int other = 0; other < job->dim; other++)
+            if (other != axis)
+                axes[axis].lines[other] = other < axis ? job->modes[other] : job->cells[other];
     }
-    return 1e-9 * time;
+    gw_array_fft_choose(context, job->precision, job->dim, axes, passes);
 }
 
-static int fft_threads(const gw_context *context, const gw_fourier_job *job) {
-    const int threads = gw_cpu_threads_for(context, (double)job->group * fft_seconds(context, job));
-    return job->dim == 1 && !is_long_line(job) ? (int)gw_min(threads, job->group) : threads;
+/* All but the last axis have their modes among their cells. */
+static unsigned axes_in_place(const gw_fourier_job *job) {
+    return (1U << (job->dim - 1)) - 1;
 }
 
 static size_t corrections_bytes(const gw_fourier_job *job) {
     return (size_t)(job->modes[0] + job->modes[1] + job->modes[2]) * gw_real_bytes(job->precision);
 }
 
-static double count_bytes(const gw_context *context, const gw_fourier_job *job) {
-    int64_t lengths[3];
-    line_lengths(job, lengths);
+static gw_cost cost(const gw_context *context, const gw_fourier_job *job) {
+    gw_array_fft passes;
+    choose_passes(context, job, &passes);
     double cells = 1;
     for (int axis = 0; axis < job->dim; axis++)
         cells = cells * (double)job->cells[axis] + 2 * gw_line_cells(job->precision);
-    return (double)job->group * cells * (double)gw_complex_bytes(job->precision) +
-           (double)corrections_bytes(job) +
-           2.0 * fft_threads(context, job) * (double)buffer_bytes(job, lengths) +
-           (is_long_line(job) ? (double)gw_cpu_twiddle_bytes(job->precision, lengths) : 0);
-}
-
-static gw_cost cost(const gw_context *context, const gw_fourier_job *job) {
-    return (gw_cost){fft_seconds(context, job) / context->threads, count_bytes(context, job)};
+    return (gw_cost){passes.seconds / (double)job->group / context->threads,
+                     (double)job->group * cells * (double)gw_complex_bytes(job->precision) +
+                         (double)corrections_bytes(job) + gw_array_fft_bytes(&passes) +
+                         gw_array_fft_scratch_bytes(&passes, axes_in_place(job))};
 }
 
 /* Lays the corrections out by ascending k, and returns the end of them. */
-static char *set_runs(gw_grid_fft *self, int axis, gw_mode_order order, const void *by_magnitude,
-                      char *corrections) {
-    const int64_t modes = self->job.modes[axis], negative = modes / 2;
-    const int64_t real_bytes = (int64_t)gw_real_bytes(self->job.precision);
+static char *set_runs(const gw_fourier_job *job, int axis, const void *by_magnitude,
+                      char *corrections, gw_run runs[2]) {
+    const int64_t modes = job->modes[axis], negative = modes / 2;
+    const int64_t real_bytes = (int64_t)gw_real_bytes(job->precision);
     for (int64_t k = -negative; k < modes - negative; k++) {
-        if (self->job.precision == GW_SINGLE)
+        if (job->precision == GW_SINGLE)
             ((float *)corrections)[negative + k] = ((const float *)by_magnitude)[llabs(k)];
         else
             ((double *)corrections)[negative + k] = ((const double *)by_magnitude)[llabs(k)];
     }
-    self->runs[axis][0] = (gw_run){0, gw_mode_index(0, modes, order), modes - negative,
-                                   corrections + negative * real_bytes};
-    self->runs[axis][1] = (gw_run){self->job.cells[axis] - negative,
-                                   gw_mode_index(-negative, modes, order), negative, corrections};
+    runs[0] = (gw_run){0, gw_mode_index(0, modes, job->order), modes - negative,
+                       corrections + negative * real_bytes};
+    runs[1] = (gw_run){job->cells[axis] - negative, gw_mode_index(-negative, modes, job->order),
+                       negative, corrections};
     return corrections + modes * real_bytes;
 }
 
@@ -119,76 +77,102 @@ static gw_status create(gw_context *context, const gw_fourier_job *job,
     if (!self)
         return GW_OUT_OF_HOST_MEMORY;
     self->job = *job;
-    self->threads = fft_threads(context, job);
-    line_lengths(job, self->lengths);
-    self->buffer_bytes = buffer_bytes(job, self->lengths);
-    self->grid.stride[0] = 1;
-    self->grid.stride[1] = gw_padded(job->precision, job->cells[0]);
-    self->grid.stride[2] = gw_padded(job->precision, self->grid.stride[1] * job->cells[1]);
-    self->grid.batch_stride = gw_padded(job->precision, self->grid.stride[2] * job->cells[2]);
-
-    const size_t cells = (size_t)(job->group * self->grid.batch_stride);
-    GW_TRY(gw_buffer_reserve(context, &self->cells, cells * gw_complex_bytes(job->precision)));
+    const int64_t size = (int64_t)gw_complex_bytes(job->precision);
+    const int64_t row = gw_padded(job->precision, job->cells[0]);
+    const int64_t plane = gw_padded(job->precision, row * job->cells[1]);
+    const int64_t whole = gw_padded(job->precision, plane * job->cells[2]);
+    GW_TRY(gw_buffer_reserve(context, &self->cells, (size_t)(job->group * whole * size)));
     GW_TRY(gw_buffer_reserve(context, &self->corrections, corrections_bytes(job)));
-    GW_TRY(
-        gw_buffer_reserve(context, &self->buffers, 2 * self->buffer_bytes * (size_t)self->threads));
-    if (is_long_line(job)) {
-        GW_TRY(gw_buffer_reserve(context, &self->twiddles,
-                                 gw_cpu_twiddle_bytes(job->precision, self->lengths)));
-        gw_cpu_fill_twiddles(self);
-    }
+    choose_passes(context, job, &self->passes);
+    GW_TRY(gw_array_fft_allocate(context, &self->passes));
+    GW_TRY(gw_array_fft_reserve_scratch(context, &self->passes, axes_in_place(job)));
     char *next = self->corrections.data;
     for (int axis = 0; axis < job->dim; axis++)
-        next = set_runs(self, axis, job->order, corrections[axis], next);
-    self->grid.data = self->cells.data;
-    *grid = self->grid;
+        next = set_runs(job, axis, corrections[axis], next, self->passes.axes[axis].runs);
+    self->grid = (gw_array){self->cells.data, {size, row * size, plane * size, whole * size}};
+    *grid = (gw_grid){self->cells.data, {1, row, plane}, whole, NULL};
     return GW_OK;
 }
 
 static void destroy(gw_context *context, gw_grid_fft *fft) {
     if (!fft)
         return;
-    for (int pass = 0; pass < 3; pass++) {
-        gw_line_fft_release(fft->ffts[0][pass]);
-        gw_line_fft_release(fft->ffts[1][pass]);
-    }
+    gw_array_fft_release(context, &fft->passes);
     gw_buffer_release(context, &fft->cells);
     gw_buffer_release(context, &fft->corrections);
-    gw_buffer_release(context, &fft->buffers);
-    gw_buffer_release(context, &fft->twiddles);
     free(fft);
 }
 
 /* ---- Transforms ---- */
 
-static gw_status transform(gw_context *context, gw_grid_fft *self, int sign, int64_t count,
-                           void *modes, bool to_modes) {
-    const gw_fourier_job *job = &self->job;
-    gw_line_fft **ffts = self->ffts[sign > 0];
-    for (int pass = 0; pass < 3 && self->lengths[pass] > 1; pass++)
-        if (!ffts[pass])
-            GW_TRY(gw_line_fft_acquire(job->precision, self->lengths[pass], sign, self->cells.data,
-                                       self->buffers.data, &ffts[pass]));
-    const gw_fourier_call call = {.fft = self,
-                                  .watch = &context->watch,
-                                  .kernels = GW_VARIANT_FOR(line_kernels, context, job->precision),
-                                  .ffts = ffts,
-                                  .value_bytes = (int64_t)gw_complex_bytes(job->precision),
-                                  .count = count,
-                                  .sign = sign,
-                                  .to_modes = to_modes,
-                                  .modes = modes};
-    return is_long_line(job) ? gw_cpu_transform_long_line(&call) : gw_cpu_transform_pruned(&call);
+static gw_array modes_array(const gw_grid_fft *fft, const void *modes) {
+    return gw_packed_array(modes, fft->job.modes, gw_complex_bytes(fft->job.precision));
+}
+
+/* The call along an axis. Only the last axis meets the caller's input or output. */
+static gw_axis_call along(const gw_grid_fft *fft, int axis, gw_way way, int sign, const void *input,
+                          const void *output) {
+    gw_axis_call call = {axis, way, sign, .arrays = {fft->grid, fft->grid}};
+    if (axis < fft->job.dim - 1)
+        return call;
+    call.spare = fft->grid;
+    if (way != GW_TO_MODES)
+        call.arrays[GW_INPUT] = modes_array(fft, input);
+    if (way != GW_TO_CELLS)
+        call.arrays[GW_OUTPUT] = modes_array(fft, output);
+    return call;
 }
 
 static gw_status grid_to_modes(gw_context *context, gw_grid_fft *fft, int sign, int64_t count,
                                void *modes) {
-    return transform(context, fft, sign, count, modes, true);
+    gw_axis_call calls[3];
+    for (int axis = 0; axis < fft->job.dim; axis++)
+        calls[axis] = along(fft, axis, GW_TO_MODES, sign, NULL, modes);
+    return gw_array_fft_run(context, &fft->passes, calls, fft->job.dim, count);
 }
 
 static gw_status modes_to_grid(gw_context *context, gw_grid_fft *fft, int sign, int64_t count,
                                const void *modes) {
-    return transform(context, fft, sign, count, (void *)modes, false);
+    gw_axis_call calls[3];
+    for (int axis = 0; axis < fft->job.dim; axis++)
+        calls[fft->job.dim - 1 - axis] = along(fft, axis, GW_TO_CELLS, sign, modes, NULL);
+    return gw_array_fft_run(context, &fft->passes, calls, fft->job.dim, count);
+}
+
+/* Moves a call on to the next array of the batch. */
+static void advance(gw_axis_call *call) {
+    for (gw_array *array = call->arrays; array < call->arrays + GW_VIEWS; array++)
+        if (array->data)
+            array->data = (const char *)array->data + array->stride[GW_BATCH_AXIS];
+    call->spare.data = (const char *)call->spare.data + call->spare.stride[GW_BATCH_AXIS];
+}
+
+/* The lines of axis 0 go to their cells and back within the buffer, so the cells are never stored.
+ * With maps the last pass takes one array after another, which fixes the order of the sum. */
+static gw_status convolve(gw_context *context, gw_grid_fft *fft, const gw_convolution *product) {
+    const int middle = fft->job.dim - 1;
+    gw_axis_call calls[5], *first = calls, *last = calls + 2 * (ptrdiff_t)middle;
+    for (int axis = 1; axis <= middle; axis++) {
+        calls[middle - axis] = along(fft, axis, GW_TO_CELLS, -1, product->input, NULL);
+        calls[middle + axis] = along(fft, axis, GW_TO_MODES, 1, NULL, product->output);
+    }
+    calls[middle] = along(fft, 0, GW_THERE_AND_BACK, -1, product->input, product->output);
+    gw_array *kernel = &calls[middle].arrays[GW_KERNEL];
+    *kernel = gw_packed_array(product->kernel, fft->job.cells, gw_real_bytes(fft->job.precision));
+    kernel->stride[GW_BATCH_AXIS] = 0;
+    if (!product->maps)
+        return gw_array_fft_run(context, &fft->passes, calls, 2 * middle + 1, product->count);
+
+    first->arrays[GW_MAPS] = last->arrays[GW_MAPS] = modes_array(fft, product->maps);
+    first->arrays[GW_INPUT].stride[GW_BATCH_AXIS] = 0;
+    last->arrays[GW_OUTPUT].stride[GW_BATCH_AXIS] = 0;
+    last->factors.conjugates_out = true;
+    GW_TRY(gw_array_fft_run(context, &fft->passes, calls, 2 * middle, product->count));
+    for (int64_t i = 0; i < product->count; i++, advance(last)) {
+        last->factors.adds = product->adds || i > 0;
+        GW_TRY(gw_array_fft_run(context, &fft->passes, last, 1, 1));
+    }
+    return GW_OK;
 }
 
 const gw_fourier_table gw_cpu_fourier = {
@@ -197,4 +181,5 @@ const gw_fourier_table gw_cpu_fourier = {
     .destroy = destroy,
     .grid_to_modes = grid_to_modes,
     .modes_to_grid = modes_to_grid,
+    .convolve = convolve,
 };

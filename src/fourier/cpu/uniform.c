@@ -1,149 +1,169 @@
-/* The CPU's FFT of whole arrays, as one FFTW plan. Planning needs the arrays, so each plan is made
- * on the first call of its kind; estimating leaves them untouched. */
+/* The CPU's FFT of whole arrays, by passes that prune nothing.
+ *
+ * A length n with a large prime factor takes Bluestein's algorithm. With the chirp
+ * c(j) = exp(-pi i j^2 / n), frequency k is c(k) times the sum over j of x(j) c(j) conj(c(k - j)).
+ * That is a convolution, which one call does on a smooth length of at least 2 n - 1, with the chirp
+ * as its maps. The other sign takes the conjugates of the chirp and of the kernel. */
 #include "base/pool.h"
-#include "device/cpu/context.h"
-#include "fourier/cpu/fftw.h"
+#include "fourier/cpu/array_fft.h"
 #include "fourier/fourier.h"
+#include "window/smooth.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 
-static const double seconds_per_value = 2e-9;
-
-/* FFTW can be stopped only between the jobs of its threads, so a large transform is planned for
- * more threads than it gets. */
-static const int64_t values_per_job = 1 << 22;
-
-struct gw_uniform {
-    gw_precision precision;
-    int dim;
-    fftw_iodim64 axes[3], batch; /* the slowest first */
-    int threads, jobs;
-    void *plans[8]; /* at 4 * inverse + 2 * in place + aligned for FFTW's vectors */
+enum {
+    CHIRP_PIECE = 1 << 12 /* values for one task */
 };
 
-/* The threads and the watch for FFTW's jobs on this thread. Planning has no watch: it runs
- * transforms too, to fill tables that must be complete. */
-typedef struct allowance {
-    int threads;
-    gw_watch *watch;
-    atomic_bool *interrupted;
-} allowance;
+/* Bluestein's tables for one axis, which the first call fills. */
+typedef struct chirp {
+    gw_buffer values, kernel;
+    bool ready;
+} chirp;
 
-static _Thread_local allowance allowed;
+struct gw_uniform {
+    int64_t sizes[3], count;
+    gw_array_fft passes;
+    chirp chirps[3];
+};
 
-/* FFTW's threads run on the pool, which survives a fork. That is a global setting, so it is made
- * only in an FFTW that is private to the library. */
-#ifdef GW_FFTW_THREADS
-typedef struct fftw_jobs {
-    void *(*work)(char *);
-    char *data;
-    size_t size;
-    allowance each; /* a job may start jobs of its own */
-} fftw_jobs;
-
-static void run_job(void *state, int64_t index, int worker) {
-    (void)worker;
-    const fftw_jobs *jobs = state;
-    const allowance outer = allowed;
-    allowed = jobs->each;
-    jobs->work(jobs->data + (size_t)index * jobs->size);
-    allowed = outer;
+static int64_t fft_length(int64_t size) {
+    int primes[64];
+    if (gw_factorise(size, primes) == 1)
+        return size;
+    /* A multiple of 16 fills the lanes, and has the quicker radices. */
+    return 8 * gw_smooth_size(gw_divide_up(2 * size - 1, 8), 7);
 }
-
-/* NOLINTNEXTLINE(readability-non-const-parameter): FFTW fixes the type */
-static void run_jobs(void *(*work)(char *), char *data, size_t size, int count, void *unused) {
-    (void)unused;
-    fftw_jobs jobs = {work, data, size, allowed};
-    jobs.each.threads = (int)gw_divide_up(allowed.threads, count);
-    if (!allowed.watch)
-        gw_parallel(allowed.threads, count, run_job, &jobs);
-    else if (!*allowed.interrupted &&
-             !gw_parallel_until(allowed.watch, allowed.threads, count, run_job, &jobs))
-        *allowed.interrupted = true;
-}
-
-/* Needs the lock. */
-static void plan_with_threads(int threads) {
-    static bool started;
-    if (!started && threads > 1 && fftw_init_threads() && fftwf_init_threads()) {
-        fftw_threads_set_callback(run_jobs, NULL);
-        fftwf_threads_set_callback(run_jobs, NULL);
-        started = true;
-    }
-    if (started) {
-        fftw_plan_with_nthreads(threads);
-        fftwf_plan_with_nthreads(threads);
-    }
-}
-#else
-static void plan_with_threads(int threads) {
-    (void)threads;
-}
-#endif
 
 static gw_status create(gw_context *context, gw_precision precision, int dim,
                         const int64_t sizes[3], int64_t count, gw_uniform **fft) {
-    gw_uniform *made = *fft = calloc(1, sizeof *made);
-    if (!made)
+    gw_uniform *self = *fft = calloc(1, sizeof *self);
+    if (!self)
         return GW_OUT_OF_HOST_MEMORY;
-    made->precision = precision;
-    made->dim = dim;
-    int64_t stride = 1;
+    self->count = count;
+    for (int axis = 0; axis < 3; axis++)
+        self->sizes[axis] = axis < dim ? sizes[axis] : 1;
+    gw_axis_job jobs[3] = {0};
     for (int axis = 0; axis < dim; axis++) {
-        made->axes[dim - 1 - axis] = (fftw_iodim64){sizes[axis], stride, stride};
-        stride *= sizes[axis];
+        jobs[axis] = (gw_axis_job){fft_length(sizes[axis]),
+                                   sizes[axis],
+                                   {self->sizes[0], self->sizes[1], self->sizes[2], count}};
+        jobs[axis].lines[axis] = 1;
     }
-    made->batch = (fftw_iodim64){count, stride, stride};
-    made->threads = gw_cpu_threads_for(context, seconds_per_value * (double)(count * stride));
-    made->jobs = made->threads * (int)(1 + count * stride / (made->threads * values_per_job));
-    return GW_OK;
+    gw_array_fft_choose(context, precision, dim, jobs, &self->passes);
+    const size_t size = gw_complex_bytes(precision);
+    for (int axis = 0; axis < dim; axis++) {
+        self->passes.axes[axis].runs[0].count = sizes[axis];
+        if (jobs[axis].length == sizes[axis])
+            continue;
+        chirp *tables = &self->chirps[axis];
+        GW_TRY(gw_buffer_reserve(context, &tables->values, (size_t)sizes[axis] * size));
+        GW_TRY(gw_buffer_reserve(context, &tables->kernel, (size_t)jobs[axis].length * size));
+    }
+    return gw_array_fft_allocate(context, &self->passes);
 }
 
 static void destroy(gw_context *context, gw_uniform *fft) {
-    (void)context;
-    gw_fftw_lock();
-    for (int kind = 0; kind < 8; kind++)
-        gw_fftw_destroy(fft->precision, fft->plans[kind]);
-    gw_fftw_unlock();
+    gw_array_fft_release(context, &fft->passes);
+    for (chirp *tables = fft->chirps; tables < fft->chirps + 3; tables++) {
+        gw_buffer_release(context, &tables->values);
+        gw_buffer_release(context, &tables->kernel);
+    }
     free(fft);
 }
 
-static int plans(const gw_uniform *fft) {
-    int count = 0;
-    for (int kind = 0; kind < 8; kind++)
-        count += fft->plans[kind] != NULL;
-    return count;
+/* ---- Bluestein's tables ---- */
+
+typedef struct chirp_job {
+    gw_precision precision;
+    int64_t size, length;
+    const chirp *tables;
+} chirp_job;
+
+/* Fills a piece of the chirp, and of conj(c(j)) / length at j and -j, which is zero between. */
+static void fill_chirp(void *state, int64_t piece, int worker) {
+    (void)worker;
+    const chirp_job *job = state;
+    const int64_t first = piece * CHIRP_PIECE, turns = 2 * job->size;
+    int64_t turn = (int64_t)(__extension__(__int128) first * first % turns);
+    for (int64_t j = first; j < first + CHIRP_PIECE && 2 * j <= job->length; j++) {
+        double root[2] = {0, 0};
+        if (j < job->size)
+            gw_root_of_unity(turn, turns, root);
+        for (int part = 0; part < 2; part++) {
+            const double weight = (part ? -root[1] : root[0]) / (double)job->length;
+            void *kernel = job->tables->kernel.data;
+            gw_store_real(job->precision, kernel, 2 * j + part, weight);
+            gw_store_real(job->precision, kernel, 2 * (j ? job->length - j : 0) + part, weight);
+            if (j < job->size)
+                gw_store_real(job->precision, job->tables->values.data, 2 * j + part, root[part]);
+        }
+        turn = (turn + 2 * j + 1) % turns;
+    }
 }
 
-static void *make_plan(const gw_uniform *fft, int sign, bool aligned, void *input, void *output) {
-    const unsigned flags = FFTW_ESTIMATE | (aligned ? 0 : FFTW_UNALIGNED);
-    gw_fftw_lock();
-    plan_with_threads(fft->jobs);
-    void *plan =
-        gw_fftw_plan(fft->precision, fft->dim, fft->axes, &fft->batch, input, output, sign, flags);
-    plan_with_threads(1);
-    gw_fftw_unlock();
-    return plan;
+/* One line, which every line of an axis shares. */
+static gw_array shared_line(const gw_uniform *fft, int axis, const gw_buffer *values) {
+    gw_array line = {.data = values->data};
+    line.stride[axis] = (int64_t)gw_complex_bytes(fft->passes.precision);
+    return line;
+}
+
+static gw_status make_chirp(gw_context *context, gw_uniform *fft, int axis) {
+    chirp *tables = &fft->chirps[axis];
+    const int64_t length = fft->passes.axes[axis].job.length;
+    chirp_job job = {fft->passes.precision, fft->sizes[axis], length, tables};
+    GW_TRY(gw_parallel_watched(&context->watch, fft->passes.threads, length / 2 / CHIRP_PIECE + 1,
+                               fill_chirp, &job));
+    /* The same passes, on a single line with no padding. */
+    gw_array_fft single = fft->passes;
+    single.axes[axis].runs[0].count = length;
+    for (int other = 0; other <= GW_BATCH_AXIS; other++)
+        single.axes[axis].job.lines[other] = 1;
+    const gw_array kernel = shared_line(fft, axis, &tables->kernel);
+    const gw_axis_call call = {axis, GW_TO_CELLS, -1, .arrays = {kernel, kernel}};
+    GW_TRY(gw_array_fft_run(context, &single, &call, 1, 1));
+    tables->ready = true;
+    return GW_OK;
+}
+
+/* ---- Transforms ---- */
+
+static gw_axis_call along(const gw_uniform *fft, int axis, int sign, const void *input,
+                          void *output) {
+    const size_t size = gw_complex_bytes(fft->passes.precision);
+    gw_axis_call call = {axis, GW_TO_CELLS, sign,
+                         .arrays = {gw_packed_array(input, fft->sizes, size),
+                                    gw_packed_array(output, fft->sizes, size)}};
+    const chirp *tables = &fft->chirps[axis];
+    if (tables->values.data) {
+        call.way = GW_THERE_AND_BACK;
+        call.arrays[GW_MAPS] = shared_line(fft, axis, &tables->values);
+        call.arrays[GW_KERNEL] = shared_line(fft, axis, &tables->kernel);
+        call.factors = (gw_factors){.conjugates_in = sign > 0,
+                                    .conjugates_out = sign > 0,
+                                    .complex_kernel = true,
+                                    .conjugates_kernel = sign > 0};
+    } else if (input != output) {
+        call.spare = call.arrays[GW_OUTPUT];
+    }
+    return call;
 }
 
 static gw_status execute(gw_context *context, gw_uniform *fft, int sign, const void *input,
                          void *output) {
-    void *source = (void *)input; /* a complex transform out of place does not write to it */
-    const bool aligned = fftwf_alignment_of(source) == 0 && fftwf_alignment_of(output) == 0;
-    void **plan = &fft->plans[4 * (sign > 0) + 2 * (input == output) + aligned];
-    const allowance outer = allowed; /* a monitor may run an FFT of its own */
-    allowed = (allowance){.threads = fft->threads};
-    if (!*plan)
-        *plan = make_plan(fft, sign, aligned, source, output);
-    atomic_bool interrupted = false;
-    allowed = (allowance){fft->threads, &context->watch, &interrupted};
-    if (*plan)
-        gw_fftw_execute(fft->precision, *plan, source, output);
-    allowed = outer;
-    if (!*plan)
-        return GW_FAIL(GW_ERROR_DEVICE, "FFTW cannot plan a transform of these sizes");
-    return interrupted ? gw_interrupted() : GW_OK;
+    const int dim = fft->passes.dim;
+    gw_axis_call calls[3];
+    unsigned lack_spares = 0;
+    for (int axis = 0; axis < dim; axis++) {
+        calls[axis] = along(fft, axis, sign, axis == 0 ? input : output, output);
+        lack_spares |= (unsigned)!calls[axis].spare.data << axis;
+    }
+    GW_TRY(gw_array_fft_reserve_scratch(context, &fft->passes, lack_spares));
+    for (int axis = 0; axis < dim; axis++)
+        if (fft->chirps[axis].values.data && !fft->chirps[axis].ready)
+            GW_TRY(make_chirp(context, fft, axis));
+    return gw_array_fft_run(context, &fft->passes, calls, dim, fft->count);
 }
 
-const gw_uniform_table gw_cpu_uniform = {create, destroy, plans, execute};
+const gw_uniform_table gw_cpu_uniform = {.create = create, .destroy = destroy, .execute = execute};

@@ -1,0 +1,159 @@
+/* Holds the tables and the buffers of all the axes, and turns calls into chains of passes. */
+#include "fourier/cpu/array_fft.h"
+
+#include "device/cpu/cache_lines.h"
+#include "device/cpu/context.h"
+
+enum {
+    CACHED_BYTES = 256 << 10, /* arrays that one thread need not prefetch */
+    LONGEST_CHAIN = 3
+};
+
+GW_VARIANTS(gw_pass_kernels, pass_kernels);
+
+/* ---- Planning ---- */
+
+static double line_count(const gw_axis *axis) {
+    return gw_volume(axis->job.lines) * (double)axis->job.lines[GW_BATCH_AXIS];
+}
+
+void gw_array_fft_choose(const gw_context *context, gw_precision precision, int dim,
+                         const gw_axis_job jobs[3], gw_array_fft *fft) {
+    fft->precision = precision;
+    fft->dim = dim;
+    fft->lanes = gw_cpu_vector_bytes(context) / (int)gw_real_bytes(precision);
+    for (int axis = 0; axis < dim; axis++)
+        gw_axis_choose(&jobs[axis], axis, fft->lanes, &fft->axes[axis]);
+    const double bytes =
+        line_count(fft->axes) * (double)jobs[0].length * (double)gw_complex_bytes(precision);
+    fft->seconds = 0;
+    for (int axis = 0; axis < dim; axis++)
+        fft->seconds += gw_axis_seconds(context, fft, axis, bytes);
+    fft->threads = gw_cpu_threads_for(context, fft->seconds);
+    fft->prefetches = fft->threads > 1 || bytes > CACHED_BYTES;
+}
+
+static size_t table_bytes(const gw_array_fft *fft) {
+    size_t bytes = 0;
+    for (const gw_axis *axis = fft->axes; axis < fft->axes + fft->dim; axis++)
+        bytes += gw_axis_table_bytes(fft->precision, fft->lanes, axis);
+    return bytes;
+}
+
+/* Of one thread. */
+static size_t buffer_bytes(const gw_array_fft *fft) {
+    int64_t length = 0;
+    for (const gw_axis *axis = fft->axes; axis < fft->axes + fft->dim; axis++)
+        length = gw_max(length, gw_max(axis->rows.length, axis->columns.length));
+    return (size_t)gw_padded(fft->precision, length * fft->lanes) *
+           gw_complex_bytes(fft->precision);
+}
+
+double gw_array_fft_bytes(const gw_array_fft *fft) {
+    return (double)table_bytes(fft) + fft->threads * (double)buffer_bytes(fft);
+}
+
+gw_status gw_array_fft_allocate(gw_context *context, gw_array_fft *fft) {
+    GW_TRY(gw_buffer_reserve(context, &fft->tables, table_bytes(fft)));
+    GW_TRY(gw_buffer_reserve(context, &fft->buffers, (size_t)fft->threads * buffer_bytes(fft)));
+    char *next = fft->tables.data;
+    for (gw_axis *axis = fft->axes; axis < fft->axes + fft->dim; axis++)
+        next = gw_axis_fill(fft->precision, fft->lanes, axis, next);
+    return GW_OK;
+}
+
+/* Where there are many lines, each thread takes whole ones and has scratch for one. */
+static int scratch_lines(const gw_array_fft *fft, const gw_axis *axis) {
+    return line_count(axis) >= 4 * fft->threads ? fft->threads : 1;
+}
+
+static int64_t scratch_line_bytes(const gw_array_fft *fft, const gw_axis *axis) {
+    return gw_padded(fft->precision, axis->job.length) * (int64_t)gw_complex_bytes(fft->precision);
+}
+
+double gw_array_fft_scratch_bytes(const gw_array_fft *fft, unsigned axes) {
+    double bytes = 0;
+    for (const gw_axis *axis = fft->axes; axis < fft->axes + fft->dim; axis++, axes >>= 1)
+        if (axes & 1 && gw_is_matrix(axis))
+            bytes = fmax(bytes, scratch_lines(fft, axis) * (double)scratch_line_bytes(fft, axis));
+    return bytes;
+}
+
+gw_status gw_array_fft_reserve_scratch(gw_context *context, gw_array_fft *fft, unsigned axes) {
+    const size_t bytes = (size_t)gw_array_fft_scratch_bytes(fft, axes);
+    return bytes > fft->scratch.bytes ? gw_buffer_reserve(context, &fft->scratch, bytes) : GW_OK;
+}
+
+void gw_array_fft_release(gw_context *context, gw_array_fft *fft) {
+    gw_buffer_release(context, &fft->tables);
+    gw_buffer_release(context, &fft->buffers);
+    gw_buffer_release(context, &fft->scratch);
+}
+
+/* ---- Running ---- */
+
+static gw_view view_of(const gw_array *array, int own, const int order[3]) {
+    const int64_t *stride = array->stride;
+    return (gw_view){(char *)array->data, stride[own],
+                     .across = {stride[order[0]], stride[order[1]], stride[order[2]]}};
+}
+
+static gw_pass whole_pass(const gw_array_fft *fft, const gw_axis_call *call, int64_t batch) {
+    const gw_axis *axis = &fft->axes[call->axis];
+    gw_pass pass = {&axis->rows,
+                    call->way,
+                    call->sign,
+                    .lines = {[3] = 1},
+                    .runs = {axis->runs[0], axis->runs[1]},
+                    .factors = call->factors,
+                    .prefetches = fft->prefetches};
+    for (int level = 0; level < 3; level++) {
+        const int other = axis->order[level];
+        pass.lines[level] = other == GW_BATCH_AXIS ? batch : axis->job.lines[other];
+    }
+    for (int view = 0; view < GW_VIEWS; view++)
+        pass.views[view] = view_of(&call->arrays[view], call->axis, axis->order);
+    return pass;
+}
+
+static gw_status run_matrix(const gw_crew *crew, const gw_array_fft *fft, const gw_axis_call *call,
+                            const gw_pass *whole) {
+    const gw_axis *axis = &fft->axes[call->axis];
+    const gw_view scratch = {fft->scratch.data, (int64_t)gw_complex_bytes(fft->precision),
+                             .per_worker = scratch_line_bytes(fft, axis)};
+    const gw_view spare = view_of(&call->spare, call->axis, axis->order);
+    gw_pass passes[LONGEST_CHAIN];
+    const int count = gw_axis_split(axis, whole, spare.data ? &spare : &scratch, passes);
+    return gw_run_passes(crew, passes, count, gw_product(whole->lines),
+                         spare.data ? 0 : scratch_lines(fft, axis));
+}
+
+/* Whether the blocks of a call lie in planes of axes 0 and 1, which then are parts of its pass. */
+static bool keeps_to_planes(const gw_array_fft *fft, const gw_axis_call *call) {
+    const gw_axis *axis = &fft->axes[call->axis];
+    return !gw_is_matrix(axis) && call->axis + axis->order[0] == 1;
+}
+
+gw_status gw_array_fft_run(gw_context *context, const gw_array_fft *fft, const gw_axis_call *calls,
+                           int count, int64_t batch) {
+    const gw_crew crew = {GW_VARIANT_FOR(pass_kernels, context, fft->precision),
+                          fft->lanes,
+                          fft->threads,
+                          &context->watch,
+                          fft->buffers.data,
+                          buffer_bytes(fft)};
+    for (const gw_axis_call *call = calls, *end = calls + count; call < end;) {
+        gw_pass chain[LONGEST_CHAIN];
+        chain[0] = whole_pass(fft, call, batch);
+        int length = 1;
+        for (; length < LONGEST_CHAIN && call + length < end && keeps_to_planes(fft, call) &&
+               keeps_to_planes(fft, call + length);
+             length++)
+            chain[length] = whole_pass(fft, call + length, batch);
+        GW_TRY(gw_is_matrix(&fft->axes[call->axis])
+                   ? run_matrix(&crew, fft, call, chain)
+                   : gw_run_passes(&crew, chain, length, chain->lines[1] * chain->lines[2], 0));
+        call += length;
+    }
+    return GW_OK;
+}

@@ -1,0 +1,102 @@
+/* The FFT of a batch of arrays, as passes along each axis. Fine grids (table.c) and the caller's
+ * own arrays (uniform.c) both go through it. */
+#ifndef GW_FOURIER_CPU_ARRAY_FFT_H
+#define GW_FOURIER_CPU_ARRAY_FFT_H
+
+#include "device/buffer.h"
+#include "fourier/cpu/pass.h"
+
+enum {
+    GW_BATCH_AXIS = 3
+};
+
+/* What is asked of one axis. */
+typedef struct gw_axis_job {
+    int64_t length;   /* of its FFT, with no prime factor above GW_MOST_PRIME */
+    int64_t modes;    /* of a line */
+    int64_t lines[4]; /* along each of the other axes, and the batch's; 1 for its own */
+} gw_axis_job;
+
+/* How the lines of an axis are transformed: each whole in a lane, or each as a matrix. */
+typedef struct gw_axis {
+    gw_axis_job job;
+    int order[3];            /* of the other axes; blocks run over the first */
+    gw_stages rows, columns; /* for whole lines, the columns have length 1 */
+    gw_twiddles twiddles;
+    gw_run runs[2]; /* for the owner to fill, in ascending frequency */
+} gw_axis;
+
+static inline bool gw_is_matrix(const gw_axis *axis) {
+    return axis->columns.length > 1;
+}
+
+typedef struct gw_array_fft {
+    gw_precision precision;
+    int dim, lanes, threads;
+    gw_axis axes[3];
+    double seconds; /* for the batch, on one thread */
+    bool prefetches;
+    gw_buffer tables, buffers, scratch;
+} gw_array_fft;
+
+/* Strides are in bytes. */
+typedef struct gw_array {
+    const void *data;
+    int64_t stride[4];
+} gw_array;
+
+static inline gw_array gw_packed_array(const void *data, const int64_t counts[3], size_t size) {
+    const int64_t row = counts[0] * (int64_t)size;
+    return (gw_array){data, {(int64_t)size, row, row * counts[1], row * counts[1] * counts[2]}};
+}
+
+/* The transforms along one axis. */
+typedef struct gw_axis_call {
+    int axis;
+    gw_way way;
+    int sign;
+    gw_array arrays[GW_VIEWS];
+    gw_factors factors;
+    /* Cells that a matrix may overwrite, apart from the modes. Without any it uses the scratch. */
+    gw_array spare;
+} gw_axis_call;
+
+/* ---- axis.c ---- */
+
+void gw_axis_choose(const gw_axis_job *job, int own, int lanes, gw_axis *axis);
+size_t gw_axis_table_bytes(gw_precision precision, int lanes, const gw_axis *axis);
+
+/* Computes the tables in so many bytes, and returns their end. */
+char *gw_axis_fill(gw_precision precision, int lanes, gw_axis *axis, char *memory);
+
+/* Rewrites one pass of whole lines as the two or three of a matrix, and returns how many. They keep
+ * their intermediate cells in `middle`. */
+int gw_axis_split(const gw_axis *axis, const gw_pass *whole, const gw_view *middle,
+                  gw_pass passes[3]);
+
+/* ---- cost.c ---- */
+
+/* For all the lines of an axis, on one thread, where the arrays have `bytes` in all. */
+double gw_axis_seconds(const gw_context *context, const gw_array_fft *fft, int axis, double bytes);
+
+/* ---- array_fft.c ---- */
+
+/* Makes every choice and allocates nothing, so the arrays may be of any size. */
+void gw_array_fft_choose(const gw_context *context, gw_precision precision, int dim,
+                         const gw_axis_job jobs[3], gw_array_fft *fft);
+
+/* Of the tables and the buffers. */
+double gw_array_fft_bytes(const gw_array_fft *fft);
+gw_status gw_array_fft_allocate(gw_context *context, gw_array_fft *fft);
+
+/* Calls with no spare cells need scratch for their axes, each of which is a bit of `axes`. */
+double gw_array_fft_scratch_bytes(const gw_array_fft *fft, unsigned axes);
+gw_status gw_array_fft_reserve_scratch(gw_context *context, gw_array_fft *fft, unsigned axes);
+
+void gw_array_fft_release(gw_context *context, gw_array_fft *fft);
+
+/* Makes the calls in turn, on the first `batch` arrays. */
+gw_status gw_array_fft_run(gw_context *context, const gw_array_fft *fft, const gw_axis_call *calls,
+                           int count, int64_t batch);
+
+#endif

@@ -1,0 +1,58 @@
+/* The time of the passes along an axis, from counts of their work and the CPU's rates. */
+#include "device/cpu/context.h"
+#include "fourier/cpu/array_fft.h"
+
+/* The caches that the rates speak of. */
+static const double LEVEL_1_BYTES = 32 << 10, LEVEL_2_BYTES = 1 << 20;
+
+/* Vector operations for each value of a line. Twiddle factors take four. */
+static double operations(const gw_stages *stages) {
+    int primes[64];
+    gw_factorise(stages->length, primes);
+    double count = 4 * (stages->count - 1);
+    for (const int *prime = primes; *prime; prime++)
+        count += *prime == 2 ? 2 : *prime + 2;
+    return count;
+}
+
+static double doublings_past(double bytes, double cache_bytes) {
+    return bytes > cache_bytes ? log2(bytes / cache_bytes) : 0;
+}
+
+/* For a pass over `lines` neighbours. It copies `copied` values of each in and out, of which
+ * `transposed` go by squares. */
+static double pass_nanoseconds(const gw_context *context, const gw_array_fft *fft,
+                               const gw_stages *stages, int64_t lines, double copied,
+                               double transposed) {
+    const gw_cpu_fft_rates *rates = &context->rates->cpu.fft;
+    const double length = (double)stages->length;
+    const double buffer_bytes = length * 2 * gw_cpu_vector_bytes(context);
+    const double block = rates->block + rates->copy * copied +
+                         rates->shuffle * transposed * log2(fft->lanes) +
+                         length * (rates->operation * operations(stages) +
+                                   rates->spill * doublings_past(buffer_bytes, LEVEL_1_BYTES));
+    return (double)gw_divide_up(lines, fft->lanes) * block;
+}
+
+double gw_axis_seconds(const gw_context *context, const gw_array_fft *fft, int axis, double bytes) {
+    const gw_axis *self = &fft->axes[axis];
+    const int64_t *lines = self->job.lines, row = self->rows.length, column = self->columns.length;
+    const double all_lines = gw_volume(lines) * (double)lines[GW_BATCH_AXIS];
+    const double kept = (double)self->job.modes / (double)self->job.length;
+    const double copied = (1 + kept) * (double)row;
+    double time, moved = (1 + kept) * (double)self->job.length;
+    if (gw_is_matrix(self)) {
+        time = pass_nanoseconds(context, fft, &self->columns, row, 3 * (double)column, 0) +
+               pass_nanoseconds(context, fft, &self->rows, column, copied, (double)row);
+        moved += 2 * (double)self->job.length;
+    } else {
+        const int64_t neighbours = lines[self->order[0]];
+        const bool side_by_side = self->order[0] == 0;
+        time = pass_nanoseconds(context, fft, &self->rows, neighbours, copied,
+                                side_by_side ? 0 : copied) /
+               (double)neighbours;
+    }
+    time += context->rates->cpu.fft.far_byte * moved * (double)gw_complex_bytes(fft->precision) *
+            fmin(doublings_past(bytes, LEVEL_2_BYTES), 6);
+    return 1e-9 * all_lines * time;
+}
