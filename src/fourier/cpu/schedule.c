@@ -5,6 +5,7 @@
 
 enum {
     TASKS_PER_THREAD = 4,
+    FEW_CELLS = 1 << 12, /* which take less time than sharing them out, or asking the watch */
     MOST_TASK_CELLS = 1 << 23 /* so that a call can stop soon */
 };
 
@@ -81,6 +82,11 @@ static void run_task(void *state, int64_t task, int worker) {
 static gw_status run(schedule plan, int64_t unit_cells) {
     const gw_crew *crew = plan.crew;
     const int64_t units = plan.end - plan.first;
+    if (units * unit_cells <= FEW_CELLS) {
+        plan.tasks = 1;
+        run_task(&plan, 0, 0);
+        return GW_OK;
+    }
     const int64_t wanted = crew->threads == 1 ? 1 : TASKS_PER_THREAD * (int64_t)crew->threads;
     plan.tasks = gw_min(units, gw_max(wanted, gw_divide_up(units * unit_cells, MOST_TASK_CELLS)));
     return gw_parallel_watched(crew->watch, crew->threads, plan.tasks, run_task, &plan);
