@@ -71,6 +71,13 @@ GW_DEVICE Real power_of_two(int exponent) {
         return __hiloint2double((1023 + exponent) << 20, 0);
 }
 
+/* Moves a pointer by bytes, which spares the compiler a multiplication for each cell. */
+template <class Value>
+GW_DEVICE Value *moved(Value *from, int64_t bytes) {
+    using Byte = std::conditional_t<std::is_const_v<Value>, const char, char>;
+    return reinterpret_cast<Value *>(reinterpret_cast<Byte *>(from) + bytes);
+}
+
 /* A transform's grid is scaled by 2 to this power. `gauges` may be null. */
 GW_DEVICE int exponent_of(const gw_gauge *gauges, int64_t transform) {
     return gauges ? __ldg(&gauges[transform].exponent) : 0;

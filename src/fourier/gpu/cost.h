@@ -5,7 +5,6 @@
 #include "fourier/fourier.h"
 
 /* Whether the FFT skips the planes that hold no modes. */
-bool gw_prunes(const gw_fourier_job *job);
 
 gw_cost gw_cuda_fourier_cost(const gw_context *context, const gw_fourier_job *job);
 

@@ -21,19 +21,25 @@ void gw_shape_pass(gw_pass *pass, gw_block_shape shape) {
     const int value_bytes = (int)gw_complex_bytes(pass->precision), last = shape.stages - 1;
     const bool rows = gw_is_last(pass), across = !rows || pass->before > 1;
     pass->shape = shape;
+    pass->lanes = gw_divisor_of(shape.lanes);
+    pass->run = pass->length / shape.radices[0] | 1;
+    int most_flies = 0;
     for (int i = 0; i <= last; i++) {
-        const int flies = pass->length / shape.radices[i];
+        const int radix = shape.radices[i], flies = pass->length / radix;
+        const int runs = i == 0 ? 1 : shape.radices[0];
         const bool along = i == last ? !across : rows;
-        pass->stages[i] = (gw_stage){shape.radices[i], flies, along,
-                                     gw_divisor_of(along ? flies : shape.lanes), NULL};
+        pass->stages[i] = (gw_stage){radix, gw_divisor_of(flies), along,
+                                     .runs = gw_divisor_of(runs),
+                                     .spacing = i == last ? radix : 1,
+                                     .gap = i == 0 ? pass->run : i == last ? 1 : flies / runs};
+        most_flies = (int)gw_max(most_flies, flies);
     }
-    pass->runs = gw_divisor_of(shape.radices[0]);
-    pass->run = pass->stages[0].flies | 1;
+    pass->threads = (int)gw_round_up((int64_t)most_flies * shape.lanes, 32);
     pass->row = pass->run * shape.radices[0];
     const int gap = (int)gw_max(128 / value_bytes / shape.lanes, 1);
     if (across)
         pass->row = gap * ((int)gw_divide_up(pass->row, gap) | 1);
-    const int twists = pass->after > 1 ? shape.radices[last] : 0;
+    const int twists = pass->after > 1 ? shape.radices[last] | 1 : 0;
     pass->shared_bytes = shape.lanes * ((int)sizeof(gw_line) + (pass->row + twists) * value_bytes);
 }
 
@@ -70,7 +76,7 @@ int gw_list_passes(const gw_gpu *gpu, const gw_fourier_job *job, gw_pass passes[
     for (int axis = job->dim - 1; axis >= 0; axis--)
         for (int digit = 0; digit < pass.axes[axis].count; digit++) {
             gw_place_pass(&pass, axis, digit);
-            gw_block_shape shape = {job->precision == GW_SINGLE ? 0 : 4, .lanes = 4, .threads = 128};
+            gw_block_shape shape = {job->precision == GW_SINGLE ? 0 : 4, .lanes = 4};
             shape.stages = best_radices(pass.length, 16, shape.radices);
             gw_shape_pass(&pass, shape);
             passes[count++] = pass;

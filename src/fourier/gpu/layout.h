@@ -23,7 +23,8 @@ double gw_passes_bytes(const gw_fourier_job *job, const gw_pass *passes, int cou
 
 /* The roots of a stage. */
 GW_INLINE int gw_root_count(const gw_pass *pass, int stage) {
-    return stage + 1 >= pass->shape.stages ? 0 : pass->length / (stage ? pass->shape.radices[0] : 1);
+    const gw_stage *own = &pass->stages[stage];
+    return stage + 1 >= pass->shape.stages ? 0 : own->radix * (int)gw_round_up(own->flies.value / own->runs.value, GW_ROOT_RUN);
 }
 
 #endif

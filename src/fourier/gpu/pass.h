@@ -27,11 +27,12 @@ typedef struct gw_fft_axis {
 
 /* Divides numbers under 2^15 by one multiplication. */
 typedef struct gw_divisor {
-    unsigned value, inverse;
+    int value;
+    unsigned inverse;
 } gw_divisor;
 
 static inline gw_divisor gw_divisor_of(int value) {
-    const gw_divisor divisor = {(unsigned)value, 0x7fffffffU / (unsigned)value + 1};
+    const gw_divisor divisor = {value, 0x7fffffffU / (unsigned)value + 1};
     return divisor;
 }
 
@@ -39,13 +40,23 @@ static inline gw_divisor gw_divisor_of(int value) {
  * takes `radix` values of one line through a butterfly in its registers. */
 typedef struct gw_stage {
     int radix;
-    int flies;          /* the butterflies of a line */
+    gw_divisor flies;          /* the butterflies of a line */
     bool along;         /* neighbouring threads take one line; otherwise, neighbouring lines */
-    gw_divisor fastest; /* `flies` if they take one line, and otherwise the lines of a block */
-    void *roots;  /* of unity, by value and butterfly; null in the last stage */
+    /* In shared memory, butterfly r + runs * p has the values r * run + p * spacing + i * gap. */
+    gw_divisor runs;
+    int spacing, gap;
+    void *roots; /* of unity, at gw_root_index; the last stage has none */
 } gw_stage;
 
-/* In the order of gw_pass_kernels. */
+/* Neighbouring threads find neighbouring roots, and a thread finds its own at fixed distances. */
+enum {
+    GW_ROOT_RUN = 16
+};
+
+GW_INLINE int gw_root_index(int radix, unsigned place, int value) {
+    return (int)(place / GW_ROOT_RUN * radix + value) * GW_ROOT_RUN + (int)(place % GW_ROOT_RUN);
+}
+
 typedef struct gw_pass_kernel {
     gw_precision precision;
     int least_radix, most_radix;
@@ -53,8 +64,8 @@ typedef struct gw_pass_kernel {
 } gw_pass_kernel;
 
 static GW_CONSTANT gw_pass_kernel gw_pass_kernels[] = {
-    {GW_SINGLE, 1, 16, 1024}, {GW_SINGLE, 8, 21, 768}, {GW_SINGLE, 12, 32, 512},
-    {GW_DOUBLE, 1, 10, 1024}, {GW_DOUBLE, 1, 16, 640}, {GW_DOUBLE, 12, 25, 384}};
+    {GW_SINGLE, 1, 16, 1024}, {GW_SINGLE, 6, 21, 768}, {GW_SINGLE, 10, 32, 512},
+    {GW_DOUBLE, 1, 8, 1024}, {GW_DOUBLE, 1, 16, 512}, {GW_DOUBLE, 10, 25, 384}, {GW_SINGLE, 10, 25, 640}, {GW_DOUBLE, 4, 12, 768}, {GW_DOUBLE, 6, 16, 640}};
 
 static GW_CONSTANT int gw_radices[] = {1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 12, 14,
                                        15, 16, 18, 20, 21, 24, 25, 27, 28, 30, 32};
@@ -69,7 +80,6 @@ typedef struct gw_block_shape {
     int kernel; /* a row of gw_pass_kernels */
     int stages, radices[GW_MOST_STAGES];
     int lanes; /* the lines of a block */
-    int threads;
 } gw_block_shape;
 
 /* What a block keeps of each of its lines (kernels/lines.cuh). */
@@ -78,7 +88,7 @@ typedef struct gw_line {
     int64_t mode;      /* where it starts among the modes */
     int64_t frequency; /* of its first value; if more digits follow, their part of its cells */
     int positive_end, negative_begin; /* the values between these are no modes */
-    int exponent; /* of its gauge */
+    double scale; /* in the last pass: the corrections of the other axes, and the gauge */
 } gw_line;
 
 typedef struct gw_pass {
@@ -95,18 +105,19 @@ typedef struct gw_pass {
 
     gw_block_shape shape;
     gw_stage stages[GW_MOST_STAGES];
-    gw_divisor runs; /* in shared memory a line is so many runs, which is the first radix */
-    int run, row;    /* the distance between two runs, and between two lines */
+    gw_divisor lanes;
+    int threads;
+    int run, row;    /* in shared memory, the distance between two runs, and between two lines */
     int shared_bytes;
 
     void *grids;
-    const void *corrections; /* by |k|, in the last pass of an axis */
+    const void *corrections[3]; /* by |k| */
 
     /* ---- Set for each launch. It goes to the grid, or to the modes, or there and back. ---- */
     int64_t count; /* of the grids */
     bool to_grid, to_modes;
     bool reverses; /* its blocks start at the end, which the pass before has left in the cache */
-    const void *kernel;  /* the factors in between */
+    const void *kernel;  /* the factors in between, or null */
     bool conjugates;     /* the cells */
     bool conjugates_modes;
     const void *input;   /* the modes, in the last pass */

@@ -39,13 +39,12 @@ static gw_status create(gw_context *context, const gw_fourier_job *job,
         }
         GW_TRY(gw_prepare_pass(context, pass));
     }
-    for (gw_pass *pass = made->passes; pass < end; pass++)
-        if (pass->after == 1) {
-            const size_t bytes = (size_t)(job->modes[pass->axis] / 2 + 1) * value_bytes / 2;
-            GW_TRY(gw_copy(context, next, corrections[pass->axis], bytes));
-            pass->corrections = next;
-            next += bytes;
-        }
+    for (int axis = 0; axis < job->dim; axis++) {
+        const size_t bytes = (size_t)(job->modes[axis] / 2 + 1) * gw_real_bytes(job->precision);
+        GW_TRY(gw_copy(context, next, corrections[axis], bytes));
+        end[-1].corrections[axis] = next;
+        next += bytes;
+    }
     *grid = (gw_grid){made->memory.data,
                       {1, job->cells[0], job->cells[0] * job->cells[1]},
                       gw_product(job->cells),
@@ -87,7 +86,7 @@ static gw_status run_pass(gw_context *context, const gw_grid_fft *fft, int index
     pass.to_grid = way != TO_MODES;
     pass.to_modes = way != TO_GRID;
     pass.reverses = (index % 2 == 0) == (way != TO_GRID);
-    pass.kernel = arrays->kernel;
+    pass.kernel = way == TURN ? arrays->kernel : NULL;
     pass.conjugates = sign > 0 && index == 0;
     if (!gw_is_last(&pass))
         return gw_launch_pass(context, &pass);

@@ -22,25 +22,35 @@ GW_DEVICE int64_t place_of(const gw_fft_axis &axis, int count, int64_t frequency
     return place + frequency;
 }
 
+template <class Real>
+GW_DEVICE Real correction(const gw_pass &pass, int axis, int64_t frequency) {
+    return __ldg(static_cast<const Real *>(pass.corrections[axis]) + llabs(frequency));
+}
+
 /* Lines are numbered by the faster cells, the frequency in the earlier digits, the modes of the
  * slower axes and the grid, in that order. So neighbouring lines are neighbours in the grid, or in
  * the last pass of a long axis, among the modes. */
+template <class Real>
 GW_DEVICE gw_line find_line(const gw_pass &pass, int64_t number) {
     const gw_fft_axis &own = pass.axes[pass.axis];
     int64_t rest = number;
     const int64_t faster = take_digit(rest, pass.step), earlier = take_digit(rest, pass.before);
-    gw_line line = {faster + place_of(own, pass.digit, earlier) * pass.length * pass.step,
-                    rest * own.modes + gw_mode_index(earlier, own.modes, pass.order)};
+    gw_line line = {};
+    line.cell = faster + place_of(own, pass.digit, earlier) * pass.length * pass.step;
+    line.mode = rest * own.modes + gw_mode_index(earlier, own.modes, pass.order);
+    Real scale = 1;
     GW_NO_UNROLL
     for (int slower = pass.axis + 1; slower < 3 && pass.axes[slower].count > 0; slower++) {
         const gw_fft_axis &axis = pass.axes[slower];
         const int64_t k = gw_mode_frequency(take_digit(rest, axis.modes), axis.modes, pass.order);
         line.cell +=
             place_of(axis, axis.count, gw_mode_index(k, axis.cells, GW_ORDER_FFT)) * axis.stride;
+        if (gw_is_last(&pass))
+            scale *= correction<Real>(pass, slower, k);
     }
     line.grid = rest * pass.axes[2].stride * pass.axes[2].cells;
     line.cell += line.grid;
-    line.exponent = exponent_of(pass.gauges, rest);
+    line.scale = scale * power_of_two<Real>((pass.to_grid ? 1 : -1) * exponent_of(pass.gauges, rest));
     if (pass.after > 1) {
         line.positive_end = line.negative_begin = pass.length;
         line.frequency = uint64_t(faster) / uint64_t(own.stride);
@@ -58,7 +68,7 @@ GW_DEVICE gw_line find_line(const gw_pass &pass, int64_t number) {
 /* A line as frequencies. Until the last pass of its axis, all of them are kept. */
 struct Band {
     const gw_pass &pass;
-    const gw_line line;
+    const gw_line &line;
 
     GW_DEVICE bool is_negative(int value) const {
         return value >= line.negative_begin;
@@ -68,22 +78,30 @@ struct Band {
         return value < line.positive_end || is_negative(value);
     }
 
-    GW_DEVICE int64_t frequency(int value) const {
-        return line.frequency + pass.before * (is_negative(value) ? value - pass.length : value);
-    }
-
+    /* In the last pass of all. */
     template <class Real>
-    GW_DEVICE Real correction(int value) const {
-        return __ldg(static_cast<const Real *>(pass.corrections) + llabs(frequency(value)));
+    GW_DEVICE Real factor(int value) const {
+        const int signed_value = is_negative(value) ? value - pass.length : value;
+        return Real(line.scale) * correction<Real>(pass, 0, line.frequency + signed_value * pass.before);
     }
 
-    /* Its index among the modes in the last pass of all, and otherwise in the grids. */
-    GW_DEVICE int64_t index(int value) const {
+    /* In the last pass of all the values are among the modes, and otherwise in the grids. Value i
+     * is at start() + i * step(), and if it is negative, wrap() further. */
+    GW_DEVICE int64_t start() const {
+        return gw_is_last(&pass) ? line.mode : line.cell;
+    }
+
+    GW_DEVICE int64_t step() const {
+        return gw_is_last(&pass) ? pass.before : pass.step;
+    }
+
+    GW_DEVICE int64_t wrap() const {
         const gw_fft_axis &own = pass.axes[0];
-        const bool last = gw_is_last(&pass);
-        const int64_t wrap = !last ? 0 : (pass.order == GW_ORDER_FFT ? own.modes : 0) - own.cells;
-        return (last ? line.mode : line.cell) + (last ? pass.before : pass.step) * value +
-               (is_negative(value) ? wrap : 0);
+        return !gw_is_last(&pass) ? 0 : (pass.order == GW_ORDER_FFT ? own.modes : 0) - own.cells;
+    }
+
+    GW_DEVICE int64_t index(int value) const {
+        return start() + value * step() + (is_negative(value) ? wrap() : 0);
     }
 };
 

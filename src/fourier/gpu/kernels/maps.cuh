@@ -10,7 +10,7 @@ template <class Real, class Work>
 GW_DEVICE void for_each_value(const Block<Real> &block, const gw_stage &last, Work work) {
     const Band band = {block.pass, block.lines[0]};
     for (int value = threadIdx.x; value < block.pass.length; value += blockDim.x)
-        work(band, value, block.start(0, value % last.flies, last.radix) + value / last.flies);
+        work(band, value, block.start(last, 0, value % last.flies.value) + value / last.flies.value);
 }
 
 template <class Real>
@@ -31,7 +31,7 @@ GW_DEVICE void apply_maps(const Block<Real> &block, const gw_stage &last) {
         }
         const int64_t index = band.index(value);
         const Value input =
-            scaled(static_cast<const Value *>(pass.input)[index], band.correction<Real>(value));
+            scaled(static_cast<const Value *>(pass.input)[index], band.factor<Real>(value));
         _Pragma("unroll 4")
         for (int lane = 0; lane < block.lanes; lane++)
             shared[lane * pass.row] = times(input, map_at<Real>(pass, lane, index));
@@ -52,7 +52,7 @@ GW_DEVICE void sum_over_maps(const Block<Real> &block, const gw_stage &last) {
         _Pragma("unroll 4")
         for (int lane = 0; lane < block.lanes; lane++)
             sum = plus(sum, times(shared[lane * pass.row], map_at<Real>(pass, lane, index)));
-        add_scaled(total, conjugated(sum), band.correction<Real>(value));
+        add_scaled(total, conjugated(sum), band.factor<Real>(value));
         *output = total;
     });
 }

@@ -12,22 +12,22 @@ static PassKernel kernel_of(const gw_pass &pass) {
     return transform_lines<std::conditional_t<gw_pass_kernels[Row].precision == GW_SINGLE, float, double>, Row>;
 }
 
-/* Value i of butterfly `fly` takes root number i * fly of the stage's length. */
+/* Value i at place p takes root number i p of radix * places. */
 template <class Real>
-__global__ void write_roots(void *roots, int length, int flies) {
-    const int index = thread_index();
-    if (index >= length)
+__global__ void write_roots(void *roots, int radix, int places) {
+    const int i = thread_index() / places, place = thread_index() % places;
+    if (i >= radix)
         return;
-    const double2 root = root_of_unity<double>(index / flies * (index % flies), length);
-    static_cast<Complex<Real> *>(roots)[index] = {Real(root.x), Real(root.y)};
+    const double2 root = root_of_unity<double>(i * place, radix * places);
+    static_cast<Complex<Real> *>(roots)[gw_root_index(radix, place, i)] = {Real(root.x), Real(root.y)};
 }
 
 gw_status gw_prepare_pass(gw_context *context, const gw_pass *pass) {
-    for (int stage = 0; stage + 1 < pass->shape.stages; stage++) {
-        const int length = gw_root_count(pass, stage);
+    for (int number = 0; number + 1 < pass->shape.stages; number++) {
+        const gw_stage &stage = pass->stages[number];
+        const int places = stage.flies.value / stage.runs.value;
         GW_TRY(enqueue(context, "planning an FFT", GW_KERNEL_FOR(pass->precision, write_roots),
-                       {blocks_for(length)}, pass->stages[stage].roots, length,
-                       length / pass->stages[stage].radix));
+                       {blocks_for(stage.radix * places)}, stage.roots, stage.radix, places));
     }
     return gw_cuda_status(cudaFuncSetAttribute(kernel_of(*pass),
                                                cudaFuncAttributeMaxDynamicSharedMemorySize,
@@ -39,5 +39,5 @@ gw_status gw_launch_pass(gw_context *context, const gw_pass *pass) {
     const unsigned blocks =
         pass->maps ? pass->lines : gw_divide_up(pass->count * pass->lines, pass->shape.lanes);
     return enqueue(context, "an FFT", kernel_of(*pass),
-                   {blocks, unsigned(pass->shape.threads), size_t(pass->shared_bytes)}, *pass);
+                   {blocks, unsigned(pass->threads), size_t(pass->shared_bytes)}, *pass);
 }

@@ -28,60 +28,53 @@ GW_DEVICE Block<Real> start_block(const gw_pass &pass, const gw_stage &last) {
         pass, int(pass.maps ? pass.count : gw_min(pass.count * pass.lines - first, lanes)),
         reinterpret_cast<gw_line *>(shared), values, values + lanes * pass.row};
     for (int lane = threadIdx.x; lane < block.lanes; lane += blockDim.x)
-        block.lines[lane] = find_line(pass, first + lane * (pass.maps ? pass.lines : 1));
+        block.lines[lane] = find_line<Real>(pass, first + lane * (pass.maps ? pass.lines : 1));
     __syncthreads();
     if (pass.after > 1) {
-        find_twists(block, last);
+        const int place = quotient(threadIdx.x, pass.lanes), lane = threadIdx.x - place * lanes;
+        if (place < last.radix && lane < block.lanes)
+            block.digit_roots[lane * (last.radix | 1) + place] =
+                digit_root<Real>(pass, block.lines[lane], place * last.flies.value);
         __syncthreads();
     }
     return block;
 }
 
+template <int Kernel, class Real>
+GW_DEVICE void run_stage(const Block<Real> &block, int number, bool to_grid) {
+    const gw_pass &pass = block.pass;
+    const gw_stage &stage = pass.stages[number];
+    const gw_divisor fastest = stage.along ? stage.flies : pass.lanes;
+    const int slow = quotient(threadIdx.x, fastest), fast = threadIdx.x - slow * fastest.value;
+    const int lane = stage.along ? slow : fast, fly = stage.along ? fast : slow;
+    if (lane >= block.lanes || fly >= stage.flies.value)
+        return;
+    const bool is_last = number == pass.shape.stages - 1;
+    const Complex<Real> root =
+        is_last && pass.after > 1 ? digit_root<Real>(pass, block.lines[lane], fly) : Complex<Real>{};
+    const Task<Real> task = {block, stage, lane, fly, to_grid, number == 0, is_last, root};
+    with_radix<Kernel>(stage.radix, [&](auto radix) { task.template run<radix>(); });
+}
+
+/* The steps below zero go to the grid, and the others to the modes. */
 template <class Real, int Kernel>
 __global__ __launch_bounds__(gw_pass_kernels[Kernel].most_threads, 1) void transform_lines(
     const __grid_constant__ gw_pass pass) {
-    const gw_stage &last = pass.stages[pass.shape.stages - 1];
-    const int last_inner = pass.shape.stages - (pass.maps ? 1 : 2);
+    const int stages = pass.shape.stages, end = pass.to_modes ? stages : 0;
+    const gw_stage &last = pass.stages[stages - 1];
     const Block<Real> block = start_block<Real>(pass, last);
-
-    if (pass.to_grid) {
-        if (pass.maps)
-            apply_maps(block, last);
-        else
-            with_radix<Kernel>(last.radix,
-                               [&](auto radix) { frequency_stage<radix, true>(block, last); });
+    if (pass.maps && pass.to_grid) {
+        apply_maps(block, last);
         __syncthreads();
-        for (int inner = last_inner; inner > 0; inner--) {
-            const gw_stage &stage = pass.stages[inner];
-            with_radix<Kernel>(stage.radix,
-                               [&](auto radix) { inner_stage<radix, true>(block, stage); });
-            __syncthreads();
-        }
     }
-
-    with_radix<Kernel>(pass.stages[0].radix, [&](auto radix) {
-        if (!pass.to_grid)
-            cell_stage<radix, false, true>(block);
-        else if (!pass.to_modes)
-            cell_stage<radix, true, false>(block);
-        else
-            cell_stage<radix, true, true>(block);
-    });
-
-    if (pass.to_modes) {
-        __syncthreads();
-        for (int inner = 1; inner <= last_inner; inner++) {
-            const gw_stage &stage = pass.stages[inner];
-            with_radix<Kernel>(stage.radix,
-                               [&](auto radix) { inner_stage<radix, false>(block, stage); });
+    GW_NO_UNROLL
+    for (int step = pass.to_grid ? -stages : 0; step < end; step++) {
+        run_stage<Kernel>(block, step < 0 ? -1 - step : step, step < 0);
+        if (step + 1 < end || pass.maps)
             __syncthreads();
-        }
-        if (pass.maps)
-            sum_over_maps(block, last);
-        else
-            with_radix<Kernel>(last.radix,
-                               [&](auto radix) { frequency_stage<radix, false>(block, last); });
     }
+    if (pass.maps && pass.to_modes)
+        sum_over_maps(block, last);
 }
 
 #endif

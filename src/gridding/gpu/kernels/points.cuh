@@ -157,13 +157,6 @@ GW_DEVICE Index wrap(Index cell, Index cells) {
     return cell;
 }
 
-/* Moves a pointer by bytes, which spares the compiler a multiplication for each cell. */
-template <class Value>
-GW_DEVICE Value *moved(Value *from, int64_t bytes) {
-    using Byte = std::conditional_t<std::is_const_v<Value>, const char, char>;
-    return reinterpret_cast<Value *>(reinterpret_cast<Byte *>(from) + bytes);
-}
-
 /* A walk along z, Stride cells at a time, that wraps with one comparison. */
 template <int Stride>
 class Cursor {
