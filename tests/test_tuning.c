@@ -22,7 +22,7 @@ static void a_kept_file_opens(gw_device device) {
     (void)device;
     gw_rates rates = gw_built_in_rates;
     expect_ok(gw_read_rates("rates/version1.txt", &rates));
-    expect_true(rates.cpu.point == 7.25 && rates.cpu.box_byte == 0.15 && rates.gpu.byte == 0.5);
+    expect_true(rates.cpu.point == 7.25 && rates.cpu.box_byte == 0.15 && rates.gpu.launch == 5e6);
     expect_true(rates.gpu.spread.split_3d.sums == 0.0625);
     expect_true(rates.cpu.patch_row == gw_built_in_rates.cpu.patch_row);
 }

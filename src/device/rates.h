@@ -17,52 +17,52 @@ typedef struct gw_cpu_rates {
     double line_byte;  /* in FFTW, on its best lengths */
 } gw_cpu_rates;
 
-/* The times below are picoseconds of the whole GPU. These are for one point, with one kind of tile.
- */
+/* The times below are picoseconds of the whole GPU. These are for one kind of tile. */
 typedef struct gw_tile_rates {
-    double weights; /* for each cell of the window's width */
-    double sums;    /* for each cell of the tile */
-    double slides;  /* for each byte that slides */
-    double touches; /* a factor on the time to fetch the cells that windows touch */
+    double weights; /* for each point, and each cell of the window's width */
+    double runs;    /* for each move to another bin */
+    double sums;    /* for each point, and each cell of the tile */
 } gw_tile_rates;
 
 typedef struct gw_direction_rates {
     gw_tile_rates single_1d, double_1d, lanes_2d, split_2d, double_2d, lanes_3d, split_3d,
         double_3d;
-    double launch;  /* for a call */
-    double fill;    /* for a call, and each cell of its tile */
-    double shared;  /* a factor on the arithmetic of teams that share their weights */
-    double access;  /* to a strength that misses the cache */
-    double presort; /* for each byte of that pass */
+    double stall;          /* for each slice that the last block waits for */
+    double round;          /* for each point and axis */
+    double traffic, touch; /* for each byte that the cache serves, and that memory does */
+    double access, missed; /* to a strength out of order, and more if it misses the cache */
+    double presort;        /* for each byte of that pass */
 } gw_direction_rates;
 
-/* For one point of direct interpolation, and each byte of a value. */
 typedef struct gw_direct_rates {
-    double weights;
-    double cells; /* for each cell of the window */
-    double apart; /* more for each, where neighbours share nothing */
-    double turns; /* for each, where the points are not sorted */
+    double point, weights; /* for a result, and for each byte of its weights */
+    double byte, line;     /* for each cell of a window: of its value, and of a warp's load */
+    double traffic, touch; /* as for tiles */
+    double missed;         /* for each byte that misses the cache, if the points are not sorted */
+    double evicted, room;  /* for each byte of a large window, and the bytes that make it large */
+    double waiting;        /* for a call, and each cell of the window */
+    double ordered;        /* lines in a warp's load along a trajectory, for each slower axis */
 } gw_direct_rates;
 
+typedef struct gw_set_up_rates {
+    double call, byte; /* for each byte of a point's position and bin */
+} gw_set_up_rates;
+
 typedef struct gw_gpu_rates {
-    double byte;                      /* to or from memory, on a GPU whose memory_speed is 1 */
-    double clear;                     /* for each byte of the grid */
-    double slow_double, slow_tensors; /* factors on a tile's arithmetic, without fast_arithmetic */
     gw_direction_rates spread, interpolate;
-    struct {
-        gw_direct_rates single_1d, double_1d, single_2d, double_2d, single_3d, double_3d;
-        double tall_bins; /* more for each cell and byte, in 2D bins of several rows */
-        double waiting;   /* for a call, and each cell of the window */
-        double missed;    /* for each cell that misses the cache, where the points are not sorted */
-        double ordered;   /* a factor on their turns, where they follow a trajectory */
-    } direct;
-    struct {
-        double point, line; /* for each result, and more where the bins' lines miss the cache */
-        double set_up;      /* for each point */
-    } gather;
-    struct {
-        double call, point;
-    } place, sort;
+    gw_direct_rates direct;
+    gw_set_up_rates place, sort;
+    double launch;                    /* for each kernel of gridding */
+    double trajectory;                /* the share of their bounding box that ordered points fill */
+    double slow_double, slow_tensors; /* factors on a tile's arithmetic, without fast_arithmetic */
+    double tail_warps;                /* on each processor, whose time a launch loses at its end */
+    double tail_points;               /* the most that count for each of those warps */
+    double clear, clear_missed;       /* for each byte of a grid, and more if it misses the cache */
+    double single_turn, double_turn;  /* for each block that adds to one cell */
+    double crowd;                     /* the share of a turn that a crowd's accumulator adds */
+    double resident;                  /* blocks that a processor runs at once */
+    double gather, gather_missed;     /* for each result, and more if it misses the cache */
+    double destination;               /* to find each point's, for the gather */
     struct {
         double launch;        /* for a call */
         double copy;          /* for each byte of the grid, to or from the modes */

@@ -1,42 +1,56 @@
-/* Predicts the time of each method, in picoseconds for each point. Work on different units of a GPU
- * overlaps, but never fully, so its times add in quadrature. */
+/* Predicts the time of each method. It counts what a kernel asks of a GPU's arithmetic units, its
+ * caches and its memory, and weighs the counts by the rates. A "time" here is picoseconds for each
+ * point and transform, and a job called `launch` has only the transforms that one launch takes. */
 #include "gridding/gpu/cost.h"
 
 #include "device/gpu/context.h"
 #include "gridding/gpu/schedule.h"
 
-/* What the model knows of a GPU. */
+static const double SECTOR_BYTES = 32, LINE_BYTES = 128; /* what memory moves, and a warp loads */
+static const double NEAR_CACHE_BYTES = 2e5;              /* of one processor */
+static const double DIRECT_POINTS = 256, DIRECT_TRANSFORMS = 8; /* of a block of direct.cu */
+
 typedef struct model {
+    const gw_gpu *device;
     const gw_gpu_rates *rates;
-    double cache_bytes, memory_speed;
-    double byte; /* the time to bring one from memory */
-    bool fast_arithmetic;
 } model;
 
 static model model_of(const gw_context *context) {
-    const gw_gpu *gpu = gw_gpu_of(context);
-    const gw_gpu_rates *rates = &context->rates->gpu;
-    return (model){rates, (double)gpu->cache_bytes, gpu->memory_speed,
-                   rates->byte / gpu->memory_speed, gpu->fast_arithmetic};
+    return (model){gw_gpu_of(context), &context->rates->gpu};
 }
 
-/* Each point's share of a time that a launch takes once. */
-static double once(const gw_job *launch, double time) {
-    return time / ((double)launch->points * (double)launch->group);
+static const gw_direction_rates *rates_for(model gpu, bool spreads) {
+    return spreads ? &gpu.rates->spread : &gpu.rates->interpolate;
 }
 
-/* The time for each point of bringing the cells that windows touch from memory, once. */
-static double touch_time(const model *gpu, const gw_job *job) {
-    const double window = (job->width + 32 / gw_value_bytes(job)) * pow(job->width, job->dim - 1);
-    const double cells = -expm1(-gw_density(job) * window) / gw_density(job);
-    const double uncached =
-        fmin(1, gw_grid_bytes(job) * (double)job->group / (2 * gpu->cache_bytes));
-    return cells * gw_value_bytes(job) * gpu->byte * uncached;
+/* Work on different units overlaps, but never fully: this lies between the larger and the sum. */
+static double overlapped(double a, double b, double c) {
+    return pow(a * sqrt(a) + b * sqrt(b) + c * sqrt(c), 2.0 / 3);
 }
 
-static const gw_direction_rates *rates_for(const model *gpu, bool spreads) {
-    return spreads ? &gpu->rates->spread : &gpu->rates->interpolate;
+/* How many of so many places are hit, if each of the tries takes one at random. */
+static double distinct(double places, double tries) {
+    return -expm1(-tries / places) * places;
 }
+
+/* The share of random accesses to so many bytes that go past the cache. */
+static double misses(model gpu, double bytes) {
+    return fmax(0, 1 - 0.4 * (double)gpu.device->cache_bytes / bytes);
+}
+
+/* Each row brings about a sector more than its own cells. */
+static double window_bytes(const gw_job *job) {
+    return pow(job->width, job->dim) * (gw_value_bytes(job) + SECTOR_BYTES / job->width);
+}
+
+/* To bring the cells that windows touch from memory, once. */
+static double touch_time(model gpu, const gw_job *launch, double rate) {
+    const double occupied = gw_grid_bytes(launch) * launch->occupancy * (double)launch->group;
+    return distinct(gw_value_bytes(launch) / gw_density(launch), window_bytes(launch)) *
+           misses(gpu, occupied) * rate / gpu.device->memory_speed;
+}
+
+/* ---- Tiles ---- */
 
 static gw_tile_rates rates_of(const gw_direction_rates *all, gw_tile tile) {
     if (tile.precision == GW_DOUBLE)
@@ -46,105 +60,134 @@ static gw_tile_rates rates_of(const gw_direction_rates *all, gw_tile tile) {
     return tile.dim == 1 ? all->single_1d : tile.dim == 2 ? all->lanes_2d : all->lanes_3d;
 }
 
-static double tile_time(const model *gpu, const gw_job *job, gw_tile tile, bool spreads) {
-    const gw_tile_rates rates = rates_of(rates_for(gpu, spreads), tile);
-    const int depth = gw_tile_depth(tile, job->dim, job->width);
-    const int slice = tile.x * tile.y * tile.slide;
-    const double per_bin = gw_points_per_bin(job, tile);
-    const bool shares = gw_tile_shares_weights(tile, job->dim, job->group);
-
-    const double in_product = spreads && job->precision == GW_DOUBLE ? 4 : 8;
-    const double at_once = tile.tensor ? in_product : shares ? 1 : tile.teams;
-    const double padding = 1 + fmin(at_once - 1, (at_once - 1) / (2 * fmin(per_bin, 32)));
-    double arithmetic = rates.weights * job->width / (shares ? tile.teams : 1) +
-                        rates.sums * slice * depth * padding;
-    if (shares) /* one load serves all the teams */
-        arithmetic *= rates_for(gpu, spreads)->shared;
-    if (job->precision == GW_DOUBLE && !gpu->fast_arithmetic)
-        arithmetic *= gpu->rates->slow_double;
-    else if (tile.tensor && !gpu->fast_arithmetic)
-        arithmetic *= gpu->rates->slow_tensors;
-    const double slides = -expm1(-per_bin * depth) / per_bin;
-    return arithmetic + rates.slides * slides * slice * gw_value_bytes(job) +
-           rates.touches * touch_time(gpu, job) +
-           once(job, rates_for(gpu, spreads)->fill * slice * depth);
+/* How many more slices the last block passes than the others do, while the GPU waits for it. Its
+ * pencil is what the others leave of the grid, and if that is narrow its points lie far apart. */
+static double last_slices(const gw_job *launch, gw_tile tile, double chunk) {
+    const int depth = gw_tile_depth(tile, launch->dim, launch->width);
+    const double per_bin = gw_points_per_bin(launch, tile);
+    double in_last = per_bin;
+    for (int axis = 0; axis < launch->dim - 1 && launch->occupancy > 0.9; axis++) {
+        const int across = (axis ? tile.y : tile.x) - launch->width + 1;
+        in_last *= (double)((launch->cells[axis] - 1) % across + 1) / across;
+    }
+    const double in_pencil = in_last * (double)launch->cells[launch->dim - 1] / tile.slide;
+    return fmin(chunk, in_pencil) * (distinct(1 / in_last, depth) - distinct(1 / per_bin, depth));
 }
 
-static gw_direct_rates direct_rates(const model *gpu, const gw_job *job) {
-    const gw_gpu_rates *all = gpu->rates;
-    const gw_direct_rates rates[3][2] = {{all->direct.single_1d, all->direct.double_1d},
-                                         {all->direct.single_2d, all->direct.double_2d},
-                                         {all->direct.single_3d, all->direct.double_3d}};
-    return rates[job->dim - 1][job->precision == GW_DOUBLE];
+/* A run is the points of one round that share a bin. A round or a step costs the same however few
+ * points fill it, and each chunk moves a whole tile besides the slices that slide. */
+static double tile_time(model gpu, const gw_job *launch, gw_tile tile, double chunk, bool spreads) {
+    const gw_direction_rates *all = rates_for(gpu, spreads);
+    const gw_tile_rates rates = rates_of(all, tile);
+    const int depth = gw_tile_depth(tile, launch->dim, launch->width);
+    const double per_bin = gw_points_per_bin(launch, tile), round = fmin(chunk, 32);
+    const double teams = gw_tile_shares_weights(tile, launch->dim, launch->group) ? tile.teams : 1;
+    const double slice = tile.x * tile.y * tile.slide;
+    const double step = !tile.tensor                             ? tile.teams / teams
+                        : spreads && tile.precision == GW_DOUBLE ? 4
+                                                                 : 8;
+    const double runs = distinct(1 / per_bin + 1 / round, 1);
+    const double padding = fmax(1 + (step - 1) / 2 * runs, step * runs);
+    const double slid = slice * gw_value_bytes(launch) *
+                        (distinct(1 / per_bin, depth) * (1 - 1 / chunk) + depth / chunk);
+
+    const double rounds = (all->round * launch->dim + rates.weights * launch->width) * 32 / round;
+    double arithmetic = rounds * tile.warps / teams + rates.sums * slice * depth * padding;
+    if (tile.precision == GW_DOUBLE && !gpu.device->fast_arithmetic)
+        arithmetic *= gpu.rates->slow_double;
+    else if (tile.tensor && !gpu.device->fast_arithmetic)
+        arithmetic *= gpu.rates->slow_tensors;
+    arithmetic += rates.runs * runs * tile.warps / teams;
+    /* Idle teams count, and so do a processor's four schedulers while they wait for the busiest,
+     * and the processors while they wait for the last blocks. */
+    const double sets = ceil((double)launch->group / teams);
+    const double blocks = sets * (double)launch->points / distinct(gpu.rates->tail_points, chunk);
+    arithmetic *= sets * teams / (double)launch->group *
+                  (tile.warps > 4 ? 4 * ceil(tile.warps / 4.0) / tile.warps : 1) *
+                  (1 + gpu.rates->tail_warps * gpu.device->processors / tile.warps / blocks);
+    const double stall = all->stall * last_slices(launch, tile, chunk) / (double)launch->group;
+    return overlapped(arithmetic, all->traffic * slid, touch_time(gpu, launch, all->touch)) +
+           stall / (double)launch->points;
 }
 
-/* A warp's load takes a turn for each line that it touches, so bins of several rows are slow. And
- * however few the points, each thread waits for its rows one after another. */
-static double direct_time(const model *gpu, const gw_job *job, bool in_rows) {
-    const gw_direct_rates rates = direct_rates(gpu, job);
-    const double apart = 1 / (1 + 16 * gw_density(job)); /* neighbours share little of the cache */
-    double per_byte = rates.cells + rates.apart * apart +
-                      (job->dim == 2 && !in_rows ? gpu->rates->direct.tall_bins : 0);
-    if (job->precision == GW_DOUBLE && !gpu->fast_arithmetic)
-        per_byte *= 2;
-    const double cells = pow(job->width, job->dim);
-    const double waiting = gpu->rates->direct.waiting * cells / (double)job->points;
-    return hypot(gw_value_bytes(job) * (rates.weights + per_byte * cells), waiting) +
-           touch_time(gpu, job);
+/* Blocks that add to the same cell take turns. Those of different transforms do not meet. */
+static double collision_time(model gpu, const gw_job *launch, gw_tile tile, gw_schedule schedule) {
+    const double side = pow(gw_volume(launch->cells) * launch->occupancy, 1.0 / launch->dim);
+    const double meeting = pow(launch->width / (side + launch->width), launch->dim);
+    const double blocks = (double)launch->points / (double)launch->items / schedule.spreading_chunk;
+    const double at_once = fmin(1 + gpu.rates->resident * gpu.device->processors / blocks,
+                                (double)gw_max(launch->group, launch->items));
+    const double per_bin = fmin(gw_points_per_bin(launch, tile), (double)launch->points);
+    const double crowded = schedule.section ? per_bin / (per_bin + schedule.section) : 0;
+    return (tile.precision == GW_SINGLE ? gpu.rates->single_turn : gpu.rates->double_turn) *
+           (1 + gpu.rates->crowd * crowded) * meeting / at_once / schedule.spreading_chunk;
 }
 
-/* The share of random accesses to so many bytes that go past the cache. */
-static double misses(const model *gpu, double bytes) {
-    return fmax(0, 1 - 0.4 * gpu->cache_bytes / bytes);
+/* ---- Direct interpolation ---- */
+
+/* A warp's load takes a turn for each of the `lines` that it touches, and large windows push each
+ * other's lines out of the near cache. `fetching` is more for each byte of those lines. Few points
+ * leave processors idle, and each thread still waits for its cells one after another. */
+static double direct_time(model gpu, const gw_job *launch, double lines, double fetching) {
+    const gw_direct_rates *rates = &gpu.rates->direct;
+    const double bytes = gw_value_bytes(launch), cells = pow(launch->width, launch->dim);
+    const double served = fmin((double)launch->group, DIRECT_TRANSFORMS);
+    const double threads = (double)launch->points * (double)launch->group / served;
+    const double own = window_bytes(launch) * lines / 32;
+    double time = rates->point + rates->weights * bytes * launch->width * launch->dim / served +
+                  cells * hypot(rates->byte * bytes, rates->line * lines);
+    if (launch->precision == GW_DOUBLE && !gpu.device->fast_arithmetic)
+        time *= 2;
+    time = hypot(time, own * (fetching + rates->evicted * own / (own + rates->room)));
+    time *= fmax(1, DIRECT_POINTS * gpu.device->processors / threads);
+    return overlapped(time, rates->waiting * cells / threads,
+                      touch_time(gpu, launch, rates->touch));
 }
 
-/* Scattered points share no line, so each cell of each window takes its own turn. Points along a
- * trajectory, or in a patch of a few lines, share about every second one. */
-static double unsorted_time(const model *gpu, const gw_job *job) {
-    const double occupied = gw_grid_bytes(job) * job->occupancy;
-    const double per_cell = direct_rates(gpu, job).turns * gw_value_bytes(job) +
-                            gpu->rates->direct.missed * misses(gpu, occupied);
-    const double turns = job->scattered && occupied > 4096 ? 1 : gpu->rates->direct.ordered;
-    return hypot(direct_time(gpu, job, true), turns * per_cell * pow(job->width, job->dim));
+/* The 32 points of a warp lie in the rows of as many bins as they need, so narrow bins are slow. */
+static double sorted_time(model gpu, const gw_job *launch, gw_tile tile) {
+    const double across = tile.x - launch->width + 1, cells = 32 / gw_density(launch);
+    const double rows = (launch->dim == 3 ? tile.y - launch->width + 1 : 1) * tile.slide;
+    const double lines =
+        launch->dim == 1 ? 1 + cells * gw_value_bytes(launch) / LINE_BYTES : rows + cells / across;
+    return direct_time(gpu, launch, distinct(lines, 32), 0);
 }
 
-static double strength_misses(const model *gpu, const gw_job *job) {
-    return job->scattered && job->items == 1
-               ? misses(gpu, (double)job->points * gw_value_bytes(job))
-               : 0;
-}
-
-/* A pass through the strengths. A gather of results also keeps a line open for each bin. */
-static double presort_time(const model *gpu, const gw_job *job, gw_tile tile, bool spreads) {
-    const double pass =
-        (2 * gw_value_bytes(job) + 2) * rates_for(gpu, spreads)->presort / gpu->memory_speed;
-    const double bins = (double)job->points / fmax(gw_points_per_bin(job, tile), 1);
-    const double gather =
-        gpu->rates->gather.point + gpu->rates->gather.line * misses(gpu, 128 * bins);
-    return pass + (spreads ? 0 : gather * strength_misses(gpu, job));
-}
-
-/* The time with strengths in the caller's order, which long sums hide. */
-static double with_strengths(const model *gpu, const gw_job *job, double sums, bool spreads) {
-    const double access =
-        rates_for(gpu, spreads)->access * strength_misses(gpu, job) / gpu->memory_speed;
-    return cbrt(sums * sums * sums + access * access * access);
-}
-
-/* The tile's time, and what the schedule adds to it: more emptying of the tile, and more launches.
- */
-static double spreading_time(const model *gpu, gw_job job, gw_tile tile, gw_schedule schedule) {
-    const int cells = tile.x * tile.y * tile.slide * gw_tile_depth(tile, job.dim, job.width);
-    const double emptying = rates_of(&gpu->rates->spread, tile).slides * cells *
-                            gw_value_bytes(&job) *
-                            fmax(1.0 / schedule.spreading_chunk - 1.0 / schedule.chunk, 0);
-    const double launches = 1.0 / schedule.together - 1.0 / (double)job.group;
-    job.group = schedule.together;
-    return tile_time(gpu, &job, tile, true) + emptying +
-           gpu->rates->spread.launch * launches / (double)job.points;
+/* Scattered points have a line each, unless they lie in a patch of a few lines. */
+static double unsorted_time(model gpu, const gw_job *launch) {
+    const gw_direct_rates *rates = &gpu.rates->direct;
+    const double occupied = gw_grid_bytes(launch) * launch->occupancy;
+    const double tries = launch->scattered ? 32 : 1 + rates->ordered * (launch->dim - 1);
+    const double fetching =
+        rates->traffic * occupied / (occupied + NEAR_CACHE_BYTES) +
+        rates->missed * misses(gpu, occupied * fmin((double)launch->group, DIRECT_TRANSFORMS));
+    const double lines = distinct(1 + occupied / LINE_BYTES, tries);
+    return direct_time(gpu, launch, lines, launch->scattered ? fetching : 0);
 }
 
 /* ---- Methods ---- */
+
+/* Adds the way of the strengths to the time of the sums. Presorting is a pass of its own, and a
+ * gather of results keeps a line open for each bin. Otherwise long sums hide the accesses, which
+ * share the cache with the grid, and are nearly in order if there are only a few bins. */
+static double with_strengths(model gpu, const gw_job *launch, gw_method method, double sums,
+                             bool spreads) {
+    const gw_direction_rates *rates = rates_for(gpu, spreads);
+    const gw_tile tile = gw_tiles[method.tile];
+    const double bins = 1 + (double)launch->points / fmax(gw_points_per_bin(launch, tile), 1);
+    const double bytes = gw_value_bytes(launch), speed = gpu.device->memory_speed;
+    if (method.presorts) {
+        const double gather =
+            gpu.rates->gather + gpu.rates->gather_missed * misses(gpu, LINE_BYTES * bins);
+        return sums + (2 * bytes + 2) * rates->presort / speed + (spreads ? 0 : gather);
+    }
+    const double strengths = (double)launch->points / (double)launch->items * bytes;
+    const double cells = fmin(gw_grid_bytes(launch) * launch->occupancy, strengths);
+    const double missing = rates->missed * misses(gpu, (strengths + cells) * (double)launch->group);
+    const double apart = launch->scattered ? distinct(1, bins * bytes / LINE_BYTES) : 0;
+    const double access = apart * (rates->access + missing / speed);
+    return cbrt(sums * sums * sums + access * access * access);
+}
 
 /* Two orders of double points would take 84 bytes a point in 3D, and 66 in 2D with what a gather
  * needs. A plan promises 64. */
@@ -152,59 +195,68 @@ static bool has_room_for_unsorted(const gw_job *job, bool gathers) {
     return !job->one_order && (job->precision == GW_SINGLE || job->dim < (gathers ? 2 : 3));
 }
 
-/* For each grid, from the time for each point. */
-static double in_seconds(const model *gpu, const gw_job *job, double time, bool spreads) {
-    const double clearing =
-        spreads ? gpu->rates->clear / gpu->memory_speed * gw_grid_bytes(job) : 0;
-    return 1e-12 * (time * (double)job->points / (double)job->items + clearing +
-                    rates_for(gpu, spreads)->launch / (double)job->group);
+/* For each grid, from the time for each point. Presorting takes a kernel of its own. */
+static double in_seconds(model gpu, const gw_job *job, const gw_job *launch, double time,
+                         bool presorts) {
+    const double launches = job->items > 1 ? 1 : (double)gw_divide_up(job->group, launch->group);
+    return 1e-12 * (time * (double)job->points / (double)job->items +
+                    gpu.rates->launch * launches * (1 + presorts) / (double)job->group);
 }
 
-static gw_candidate price_unsorted(const model *gpu, const gw_job *job) {
-    const gw_job launch = gw_launch_job(job, false);
-    const double placing = gpu->rates->place.call + gpu->rates->place.point * (double)job->points;
-    return (gw_candidate){.interpolate = in_seconds(gpu, job, unsorted_time(gpu, &launch), false),
-                          .set_up = 1e-12 * placing};
+/* Points that come in order mostly follow a trajectory, which leaves gaps in their bounding box. */
+static gw_job launch_of(model gpu, const gw_job *job, int64_t together) {
+    gw_job launch = *job;
+    launch.group = job->items > 1 ? 1 : gw_min(together, job->group);
+    launch.occupancy *= job->scattered || job->dim == 1 ? 1 : gpu.rates->trajectory;
+    return launch;
 }
 
-/* Adds the way of the strengths to the time of the sums. */
-static double whole_seconds(const model *gpu, const gw_job *job, gw_method method, double sums,
-                            bool spreads) {
-    const double time = method.presorts
-                            ? sums + presort_time(gpu, job, gw_tiles[method.tile], spreads)
-                            : with_strengths(gpu, job, sums, spreads);
-    return in_seconds(gpu, job, time, spreads);
-}
-
-/* Fills in the times of a method that interpolates sorted points. */
-static void price_interpolation(const model *gpu, const gw_job *job, gw_candidate *candidate) {
-    const gw_method method = candidate->method;
+/* One more kernel clears the grids. */
+static double spreading_seconds(model gpu, const gw_job *job, gw_method method,
+                                gw_schedule schedule) {
     const gw_tile tile = gw_tiles[method.tile];
-    const gw_job launch = gw_launch_job(job, method.presorts);
-    const double sums = method.interpolation == GW_DIRECT
-                            ? direct_time(gpu, &launch, tile.slide == 1)
-                            : tile_time(gpu, &launch, tile, false);
-    candidate->interpolate = whole_seconds(gpu, job, method, sums, false);
-    const double per_point =
-        gpu->rates->sort.point +
-        (method.presorts ? gpu->rates->gather.set_up * strength_misses(gpu, job) : 0);
-    candidate->set_up = 1e-12 * (gpu->rates->sort.call + per_point * (double)job->points);
+    const gw_job launch = launch_of(gpu, job, schedule.together);
+    const double sums = hypot(tile_time(gpu, &launch, tile, schedule.spreading_chunk, true),
+                              collision_time(gpu, &launch, tile, schedule));
+    const double group = (double)job->group, bytes = gw_grid_bytes(job);
+    const double missed =
+        gpu.rates->clear_missed * misses(gpu, group * bytes) / gpu.device->memory_speed;
+    const double time = with_strengths(gpu, &launch, method, sums, true);
+    return 1e-12 * (gpu.rates->launch / group + (gpu.rates->clear + missed) * bytes) +
+           in_seconds(gpu, job, &launch, time, method.presorts);
 }
+
+/* Leaves out the spreading. */
+static gw_candidate price_interpolation(const gw_context *context, const gw_job *job,
+                                        gw_method method, double chunk) {
+    const model gpu = model_of(context);
+    const gw_tile tile = gw_tiles[method.tile];
+    const gw_job launch = launch_of(gpu, job, gw_interpolated_together(context, job, method));
+    const bool sorts = method.interpolation != GW_UNSORTED;
+    double time = !sorts                              ? unsorted_time(gpu, &launch)
+                  : method.interpolation == GW_DIRECT ? sorted_time(gpu, &launch, tile)
+                                                      : tile_time(gpu, &launch, tile, chunk, false);
+    time = sorts ? with_strengths(gpu, &launch, method, time, false) : time;
+    const gw_set_up_rates rates = sorts ? gpu.rates->sort : gpu.rates->place;
+    const double per_point = rates.byte * (job->dim * gw_value_bytes(job) / 2 + 4) +
+                             (gw_gathers(method) ? gpu.rates->destination : 0);
+    return (gw_candidate){method,
+                          .interpolate = in_seconds(gpu, job, &launch, time, gw_gathers(method)),
+                          .set_up = 1e-12 * (rates.call + per_point * (double)job->points)};
+}
+
+static const gw_method UNSORTED = {.interpolation = GW_UNSORTED};
 
 /* Lists the ways of interpolating that go with one way of spreading. */
 static int list_with(const gw_context *context, const gw_job *job, gw_method method,
                      gw_candidate unsorted, gw_candidate *candidates) {
-    const model gpu = model_of(context);
-    const gw_tile tile = gw_tiles[method.tile];
-    const gw_job launch = gw_launch_job(job, method.presorts);
-    const double sums =
-        spreading_time(&gpu, launch, tile, gw_schedule_of(gw_gpu_of(context), &launch, tile));
-    const double spread = whole_seconds(&gpu, job, method, sums, true);
+    const gw_schedule schedule = gw_schedule_of(gw_gpu_of(context), job, method);
+    const double spread = spreading_seconds(model_of(context), job, method, schedule);
     int count = 0;
     for (method.interpolation = job->dim > 1 ? GW_THROUGH_TILE : GW_DIRECT;
          method.interpolation <= GW_DIRECT; method.interpolation++) {
-        candidates[count] = (gw_candidate){method, .spread = spread};
-        price_interpolation(&gpu, job, &candidates[count++]);
+        candidates[count] = price_interpolation(context, job, method, schedule.chunk);
+        candidates[count++].spread = spread;
     }
     method.interpolation = GW_UNSORTED;
     if (has_room_for_unsorted(job, false))
@@ -214,8 +266,10 @@ static int list_with(const gw_context *context, const gw_job *job, gw_method met
 
 /* Presorting can only help where the strengths miss the cache. */
 int gw_cuda_list_methods(const gw_context *context, const gw_job *job, gw_candidate *candidates) {
-    const model gpu = model_of(context);
-    const gw_candidate unsorted = price_unsorted(&gpu, job);
+    const gw_candidate unsorted = price_interpolation(context, job, UNSORTED, 0);
+    const bool may_presort =
+        job->scattered && job->items == 1 &&
+        misses(model_of(context), (double)job->points * gw_value_bytes(job)) > 0;
     const int most_for_a_tile = 2 * (GW_UNSORTED + 1);
     int count = 0;
     for (int row = 0; row < GW_TILE_COUNT && count + most_for_a_tile <= GW_MOST_CANDIDATES; row++) {
@@ -224,7 +278,7 @@ int gw_cuda_list_methods(const gw_context *context, const gw_job *job, gw_candid
             !gw_bins_fit(job, tile) ||
             (tile.tensor && job->precision == GW_SINGLE && !gw_gpu_of(context)->has_tensors))
             continue;
-        for (int presorts = 0; presorts <= (strength_misses(&gpu, job) > 0); presorts++)
+        for (int presorts = 0; presorts <= may_presort; presorts++)
             count += list_with(context, job, (gw_method){.tile = row, .presorts = presorts},
                                unsorted, candidates + count);
     }
@@ -237,10 +291,9 @@ bool gw_keeps_unsorted(const gw_context *context, const gw_job *job, gw_method m
     if (job->spreads || job->batch > job->group || job->items > 1 ||
         !has_room_for_unsorted(job, gw_gathers(method)))
         return false;
-    const model gpu = model_of(context);
-    gw_candidate sorted = {.method = method};
-    price_interpolation(&gpu, job, &sorted);
-    const gw_candidate unsorted = price_unsorted(&gpu, job);
+    const double chunk = gw_schedule_of(gw_gpu_of(context), job, method).chunk;
+    const gw_candidate sorted = price_interpolation(context, job, method, chunk);
+    const gw_candidate unsorted = price_interpolation(context, job, UNSORTED, 0);
     return (unsorted.interpolate - sorted.interpolate) * (double)job->group <
            sorted.set_up - unsorted.set_up;
 }

@@ -41,14 +41,10 @@ struct gw_gridder {
 
 /* ---- Methods ---- */
 
-static gw_schedule schedule_of(const gw_context *context, const gw_job *job, gw_method method) {
-    const gw_job launch = gw_launch_job(job, method.presorts);
-    return gw_schedule_of(gw_gpu_of(context), &launch, gw_tiles[method.tile]);
-}
-
 static double count_bytes(const gw_context *context, const gw_job *job, gw_method method) {
     const bool keeps_unsorted = gw_keeps_unsorted(context, job, method);
-    return (double)gw_lay_out_arena(job, method, schedule_of(context, job, method), keeps_unsorted)
+    return (double)gw_lay_out_arena(job, method, gw_schedule_of(gw_gpu_of(context), job, method),
+                                    keeps_unsorted)
         .end;
 }
 
@@ -132,7 +128,7 @@ static gw_status prepare(gw_context *context, const gw_job *job, gw_method metho
     *self = (gw_gridder){.job = *job,
                          .window = *window,
                          .method = method,
-                         .schedule = schedule_of(context, job, method),
+                         .schedule = gw_schedule_of(gw_gpu_of(context), job, method),
                          .interpolated_together = gw_interpolated_together(context, job, method),
                          .memory = self->memory,
                          .is_sorted = !gw_keeps_unsorted(context, job, method),

@@ -24,11 +24,11 @@ bool gw_bins_fit(const gw_job *job, gw_tile tile) {
 
 /* Long enough that filling and emptying the tile cost little; short enough to occupy every
  * processor, and that the blocks in flight stay on a part of the grid that fits the cache. */
-static uint32_t choose_chunk(const gw_gpu *gpu, const gw_job *job, gw_tile tile) {
-    const int sharing = gw_tile_shares_weights(tile, job->dim, job->group) ? tile.teams : 1;
+static uint32_t choose_chunk(const gw_gpu *gpu, const gw_job *job, gw_tile tile, int group) {
+    const int sharing = gw_tile_shares_weights(tile, job->dim, group) ? tile.teams : 1;
     const double in_flight = 16.0 * gpu->processors / tile.warps * sharing * gw_value_bytes(job);
     const double cached = 0.25 * (double)gpu->cache_bytes / in_flight * gw_density(job);
-    const double work = (double)job->points * ceil((double)job->group / 4);
+    const double work = (double)job->points * ceil(group / 4.0);
     const double longest = sharing > 1 ? 128 : job->dim == 2 || tile.warps > 1 ? 512 : 256;
     const double share = work / (64.0 * gpu->processors);
     if (share < 8) /* so few points are quicker in parts of a round */
@@ -42,9 +42,11 @@ static double accumulator_bytes(const gw_job *job, gw_tile tile) {
 
 /* Equal terms meet in a register along a chunk, and on the grid as the chunks of under two sections
  * (kernels/crowds.cuh). The job's chain bounds both, as far as a modest memory allows. */
-gw_schedule gw_schedule_of(const gw_gpu *gpu, const gw_job *job, gw_tile tile) {
-    const uint32_t chunk = choose_chunk(gpu, job, tile);
-    const int group = (int)job->group;
+gw_schedule gw_schedule_of(const gw_gpu *gpu, const gw_job *job, gw_method method) {
+    const gw_tile tile = gw_tiles[method.tile];
+    /* Items and presorted strengths go one at a time. */
+    const int group = job->items > 1 || method.presorts ? 1 : (int)job->group;
+    const uint32_t chunk = choose_chunk(gpu, job, tile, group);
     const double points = (double)job->points, chain = (double)job->chain;
     const bool shares = gw_tile_shares_weights(tile, job->dim, gw_min(group, tile.teams));
     const double longest =

@@ -22,13 +22,6 @@ static inline double gw_points_per_bin(const gw_job *job, gw_tile tile) {
 bool gw_bins_fit(const gw_job *job, gw_tile tile);
 gw_binning gw_binning_of(const gw_job *job, gw_tile tile);
 
-/* The transforms whose work a launch shares. Items and presorted strengths go one at a time. */
-static inline gw_job gw_launch_job(const gw_job *job, bool presorts) {
-    gw_job launch = *job;
-    launch.group = job->items > 1 || presorts ? 1 : job->group;
-    return launch;
-}
-
 /* How the points are cut among blocks. Spreading may need shorter chunks, and accumulators, to keep
  * its sums as short as the job's chain. */
 typedef struct gw_schedule {
@@ -37,8 +30,7 @@ typedef struct gw_schedule {
     int together;     /* the most transforms that one launch spreads */
 } gw_schedule;
 
-/* For the job of one launch. */
-gw_schedule gw_schedule_of(const gw_gpu *gpu, const gw_job *job, gw_tile tile);
+gw_schedule gw_schedule_of(const gw_gpu *gpu, const gw_job *job, gw_method method);
 
 /* Whether results are gathered from sorted order, by where each point went. */
 static inline bool gw_gathers(gw_method method) {
