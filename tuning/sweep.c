@@ -7,11 +7,12 @@
 enum {
     MOST_VALUES = 1 << 25, /* of one array */
     GLIMPSE_POINTS = 20000,
-    SAMPLES = 3
+    VISITS_ON_GPU = 2,
+    VISITS_ON_CPU = 3
 };
 
 /* What is predicted to take this many times the best is not timed. */
-static const double HOPELESS_GRID = 2.5, HOPELESS_METHOD = 4;
+static const double HOPELESS_GRID = 2.5, HOPELESS_METHOD = 3;
 
 /* A problem is taken if its batch is predicted to take at most this long. */
 static const double LONGEST_ON_GPU = 3e-3, LONGEST_ON_CPU = 1.5e-2;
@@ -82,39 +83,58 @@ static gw_status time_calls(bench *self, step *work, int calls, double *seconds)
     return GW_OK;
 }
 
-/* The least of a few samples, since other programs only ever add time. */
+/* Lowers *least to one sample's time, since other programs only ever add to it. */
 static gw_status measure(bench *self, step *work, double *least) {
     double seconds = 0;
     GW_TRY(time_calls(self, work, 1, &seconds));
     const int calls = (int)ceil(SHORTEST_SAMPLE / fmax(seconds / 2, 1e-6));
-    *least = seconds;
-    for (int i = calls == 1; i < SAMPLES; i++) {
+    if (calls > 1)
         GW_TRY(time_calls(self, work, calls, &seconds));
-        *least = fmin(*least, seconds);
-    }
+    *least = fmin(*least, seconds);
     return GW_OK;
 }
 
-/* `same_spreading` is null, or a timed method that differs only in how it interpolates. */
-static gw_status time_method(bench *self, const gw_candidate *same_spreading, gw_candidate *found) {
-    const double group = (double)self->job.group;
+/* Methods that share their spreading, or their unsorted interpolation, share one time for it. */
+static gw_status time_method(bench *self, const gw_candidate *same_spreading,
+                             const gw_candidate *same_interpolation, gw_candidate *found) {
     self->method = found->method;
-    GW_TRY(gw_await(self->context, warm_up(self)));
-    GW_TRY(time_calls(self, warm_up, 1, &found->set_up));
-    GW_TRY(measure(self, interpolate, &found->interpolate));
-    found->set_up = fmax(found->set_up - 2 * found->interpolate, 1e-6);
-    found->interpolate /= group;
-    if (same_spreading) {
-        found->spread = same_spreading->spread;
-        return GW_OK;
+    if (same_spreading && same_interpolation) {
+        *found = *same_interpolation;
+        found->method = self->method;
+    } else {
+        double seconds = 0;
+        GW_TRY(gw_await(self->context, prepare(self))); /* which allocates */
+        GW_TRY(time_calls(self, warm_up, 1, &seconds));
+        found->set_up = fmin(found->set_up, seconds);
+        GW_TRY(measure(self, interpolate, &found->interpolate));
     }
-    GW_TRY(gw_await(self->context, spread(self)));
-    GW_TRY(measure(self, spread, &found->spread));
-    found->spread /= group;
+    if (!same_spreading)
+        return measure(self, spread, &found->spread);
+    found->spread = same_spreading->spread;
     return GW_OK;
 }
 
-static gw_status run_trial(bench *self, trial *result) {
+static gw_status time_methods(bench *self, trial *result) {
+    gw_candidate best[2], predicted[GW_MOST_CANDIDATES];
+    gw_choose_methods(self->context, &self->job, best);
+    gw_gridding_on(self->context)->list(self->context, &self->job, predicted);
+    const gw_candidate *last = NULL, *unsorted = NULL;
+    for (int i = 0; i < result->count; i++) {
+        gw_candidate *each = &result->candidates[i];
+        const bool same = last && last->method.tile == each->method.tile &&
+                          last->method.presorts == each->method.presorts;
+        if (predicted[i].interpolate > HOPELESS_METHOD * best[0].interpolate &&
+            (same || predicted[i].spread > HOPELESS_METHOD * best[1].spread))
+            continue;
+        const bool sorts = each->method.interpolation != GW_UNSORTED;
+        GW_TRY(time_method(self, same ? last : NULL, sorts ? NULL : unsorted, each));
+        last = each;
+        unsorted = sorts ? unsorted : each;
+    }
+    return GW_OK;
+}
+
+static gw_status visit_trial(bench *self, trial *result) {
     gw_context *context = self->context;
     const gw_choice *choice = &result->choice;
     self->job = choice->job;
@@ -125,24 +145,39 @@ static gw_status run_trial(bench *self, trial *result) {
     GW_TRY(gw_await(
         context, gw_modes_to_grid(context, &self->spectrum, -1, fourier.group, self->input.data)));
     GW_TRY(measure(self, transform_both_ways, &result->fft));
-    result->fft /= 2 * (double)fourier.group;
+    return time_methods(self, result);
+}
 
-    gw_candidate best[2];
-    gw_choose_methods(context, &self->job, best);
-    result->count = gw_gridding_on(context)->list(context, &self->job, result->candidates);
-    const gw_candidate *last = NULL;
+static void begin_trial(const gw_context *context, trial *result) {
+    result->fft = INFINITY;
+    result->count = gw_gridding_on(context)->list(context, &result->choice.job, result->candidates);
+    for (gw_candidate *each = result->candidates; each < result->candidates + result->count; each++)
+        *each = (gw_candidate){each->method, INFINITY, INFINITY, INFINITY};
+}
+
+/* Turns the times of whole steps into those that the models predict. */
+static void end_trial(trial *result) {
+    const double group = (double)result->choice.job.group;
+    result->fft /= 2 * group;
     for (gw_candidate *each = result->candidates; each < result->candidates + result->count;
          each++) {
-        const bool same = last && last->method.tile == each->method.tile &&
-                          last->method.presorts == each->method.presorts;
-        if (each->interpolate > HOPELESS_METHOD * best[0].interpolate &&
-            (same || each->spread > HOPELESS_METHOD * best[1].spread)) {
-            *each = (gw_candidate){each->method, INFINITY, INFINITY, INFINITY};
-            continue;
-        }
-        GW_TRY(time_method(self, same ? last : NULL, each));
-        last = each;
+        if (isfinite(each->set_up))
+            each->set_up = fmax(each->set_up - 2 * each->interpolate, 1e-6);
+        each->interpolate /= group;
+        each->spread /= group;
     }
+}
+
+/* A step's samples lie a whole visit apart, so that one busy spell cannot spoil them all. The first
+ * visit also loads the kernels. */
+static gw_status run_trials(bench *self, trial *trials, int count) {
+    const int visits = gw_on_cpu(self->context) ? VISITS_ON_CPU : VISITS_ON_GPU;
+    for (int i = 0; i < count; i++)
+        begin_trial(self->context, &trials[i]);
+    for (int i = 0; i < visits * count; i++)
+        GW_TRY(visit_trial(self, &trials[i % count]));
+    for (int i = 0; i < count; i++)
+        end_trial(&trials[i]);
     return GW_OK;
 }
 
@@ -185,9 +220,10 @@ static gw_status run_problem(bench *self, const sample *problem, sweep *results)
     gw_list_choices(context, &request, add_trial, &list);
     if (list.lacks_memory)
         return GW_OUT_OF_HOST_MEMORY;
-    for (int i = first; i < results->count; i++)
-        GW_TRY(run_trial(self, &results->trials[i]));
-    results->problems += results->count > first;
+    if (results->count == first)
+        return GW_OK;
+    GW_TRY(run_trials(self, results->trials + first, results->count - first));
+    results->problems++;
     return GW_OK;
 }
 
