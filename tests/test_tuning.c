@@ -45,6 +45,7 @@ static void bad_files_name_their_fault(gw_device device) {
     static const char *const cases[][2] = {
         {"", "does not begin"},
         {"gridwave rates 12\n", "does not begin"},
+        {"gridwave rates 1\rcpu.point 1\r", "does not begin"},
         {"cpu.point 1\n", "does not begin"},
         {"gridwave rates 1\n\ncpu.piont 1\n", "line 3: no rate"},
         {"gridwave rates 1\ncpu.point\n", "line 2: the name must"},

@@ -48,7 +48,8 @@ static const char *read_line(char *line, gw_rates *rates) {
 static gw_status read_file(FILE *file, const char *path, gw_rates *rates) {
     char line[MOST_LINE_BYTES] = "";
     const char *header = fgets(line, sizeof line, file) ? strstr(line, GW_RATES_HEADER) : NULL;
-    if (!header || !strchr(BLANKS, header[strlen(GW_RATES_HEADER)]))
+    const char *rest = header ? header + strlen(GW_RATES_HEADER) : NULL;
+    if (!rest || rest[strspn(rest, BLANKS)])
         return GW_FAIL(GW_ERROR_ARGUMENT, "%s does not begin with the line \"%s\"", path,
                        GW_RATES_HEADER);
     for (int number = 2; fgets(line, sizeof line, file); number++) {
