@@ -108,10 +108,13 @@ static gw_status time_method(bench *self, const gw_candidate *same_spreading,
         found->set_up = fmin(found->set_up, seconds);
         GW_TRY(measure(self, interpolate, &found->interpolate));
     }
-    if (!same_spreading)
-        return measure(self, spread, &found->spread);
-    found->spread = same_spreading->spread;
-    return GW_OK;
+    if (same_spreading) {
+        found->spread = same_spreading->spread;
+        return GW_OK;
+    }
+    if (found->method.interpolation == GW_UNSORTED) /* its first spreading sorts */
+        GW_TRY(gw_await(self->context, spread(self)));
+    return measure(self, spread, &found->spread);
 }
 
 static gw_status time_methods(bench *self, trial *result) {
@@ -123,10 +126,14 @@ static gw_status time_methods(bench *self, trial *result) {
         gw_candidate *each = &result->candidates[i];
         const bool same = last && last->method.tile == each->method.tile &&
                           last->method.presorts == each->method.presorts;
-        if (predicted[i].interpolate > HOPELESS_METHOD * best[0].interpolate &&
-            (same || predicted[i].spread > HOPELESS_METHOD * best[1].spread))
-            continue;
         const bool sorts = each->method.interpolation != GW_UNSORTED;
+        const bool needs_spreading =
+            !same && predicted[i].spread <= HOPELESS_METHOD * best[1].spread;
+        const bool may_interpolate =
+            predicted[i].interpolate <= HOPELESS_METHOD * best[0].interpolate &&
+            (sorts || same || !unsorted);
+        if (!needs_spreading && !may_interpolate)
+            continue;
         GW_TRY(time_method(self, same ? last : NULL, sorts ? NULL : unsorted, each));
         last = each;
         unsorted = sorts ? unsorted : each;
