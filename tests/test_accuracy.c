@@ -63,6 +63,13 @@ static void stated_reach_holds_for_few_modes(gw_device device) {
                (settings){.tolerance = 1e-13, .oversampling = 1.19, .may_warn = true});
 }
 
+/* Nothing averages out the errors of so few points, so a biased product shows. */
+static void stated_reach_holds_for_few_points(gw_device device) {
+    for (int64_t points = 2; points < 30; points += 3)
+        check_case(device, (problem_spec){GW_SINGLE, 3, {27, 4, 9}, points, .batch = 9},
+                   (settings){.tolerance = 1e-17, .may_warn = true});
+}
+
 static void default_tolerance(gw_device device) {
     for (gw_precision precision = GW_SINGLE; precision <= GW_DOUBLE; precision++)
         check_case(
@@ -185,6 +192,7 @@ int main(void) {
         TEST(every_tolerance_with_few_points, ON_BOTH),
         TEST(chosen_oversampling, ON_BOTH),
         TEST(stated_reach_holds_for_few_modes, ON_BOTH | QUICK),
+        TEST(stated_reach_holds_for_few_points, ON_BOTH | QUICK),
         TEST(default_tolerance, ON_BOTH | QUICK),
         TEST(many_modes, ON_BOTH),
         TEST(tighter_is_never_worse, ON_BOTH),

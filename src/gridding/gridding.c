@@ -1,11 +1,21 @@
 /* The part of gridding that is the same on every device. */
 #include "gridding/gridding.h"
 
+#include "window/accuracy.h"
+
 /* Work on new points is taken to serve this many calls. */
 static const double CALLS = 8;
 
 /* The share of the other direction's time, which breaks ties. */
 static const double OTHER_DIRECTION = 1.0 / 16;
+
+/* Tensor cores bias a sum of floats by about 3e-7. Under this bound, that is too large a part. */
+static const double TIGHT_BOUND = 7e-7;
+
+void gw_limit_rounding(gw_job *job, double gain, double bound) {
+    job->chain = gw_longest_chain(job->precision, gain, bound);
+    job->every_bit = bound < TIGHT_BOUND;
+}
 
 double gw_call_seconds(const gw_job *job, const gw_candidate *candidate, bool spreads) {
     const double calls = CALLS * (double)(job->items > 1 ? job->items : job->group);

@@ -18,6 +18,7 @@ typedef struct gw_job {
     int64_t batch;    /* that the caller means to pass at once; 0 if that is not known */
     double occupancy; /* the share of the grid that the points' bounding box covers */
     int64_t chain;    /* about the most equal terms that spreading may add up one by one */
+    bool every_bit;   /* the error bound leaves no room for products that lose their last bits */
     bool scattered;   /* consecutive points lie far apart */
     bool spreads;     /* the main direction is points to grid; the other must work too */
     bool one_order;   /* the points are to be held in one order, for both directions */
@@ -110,6 +111,9 @@ static inline const gw_gridding_table *gw_gridding_on(const gw_context *context)
 /* The best candidates for plans that mainly interpolate, [0], and that mainly spread, [1]. If there
  * is none, their times are infinite. */
 void gw_choose_methods(const gw_context *context, const gw_job *job, gw_candidate best[2]);
+
+/* Sets the job's `chain` and `every_bit`, for an error `bound` after a deconvolution of `gain`. */
+void gw_limit_rounding(gw_job *job, double gain, double bound);
 
 /* The time of one call that the choice goes by. An interpolation bears a share of the set-up. */
 double gw_call_seconds(const gw_job *job, const gw_candidate *candidate, bool spreads);

@@ -244,8 +244,7 @@ static gw_choice evaluate(const search *state, int width, const int64_t cells[3]
     choice.levelled = !request->job.spread_only;
     gw_gain gain;
     choice.error = error_of(request, width, &band, &gain);
-    choice.job.chain =
-        gw_longest_chain(choice.job.precision, gain.mean, fmax(state->target, choice.error));
+    gw_limit_rounding(&choice.job, gain.mean, fmax(state->target, choice.error));
     choose_group(state->context, request, &choice);
     return choice;
 }

@@ -100,7 +100,7 @@ static gw_gain size_outer(const search *state, int width, double oversampling,
     choice->outer.levelled = true;
     choice->outer.oversampling = gw_passband_oversampling(&band);
     choice->outer.error = outer_error(request, width, &band, &gain);
-    job->chain = gw_longest_chain(job->precision, gain.mean, state->target / sqrt(2));
+    gw_limit_rounding(job, gain.mean, state->target / sqrt(2));
     price_outer(state, &choice->outer);
     return gain;
 }

@@ -191,7 +191,7 @@ static double evaluate(const search *state, gw_laplace_choice *choice) {
     const double sources = count_of(problem, GW_SOURCES);
     const double share = gw_census_within(state->census, choice->cutoff);
     job->precision = choice->fourier.precision = grid_precision(problem, job->width);
-    job->chain = gw_longest_chain(job->precision, 1, problem->tolerance);
+    gw_limit_rounding(job, 1, problem->tolerance);
     if (!choose_bins(state, share * sources, choice) || job->cells[0] * job->cells[1] > INT32_MAX ||
         job->cells[2] > UINT16_MAX) {
         choice->cost = (gw_cost){INFINITY, INFINITY};

@@ -276,7 +276,8 @@ int gw_cuda_list_methods(const gw_context *context, const gw_job *job, gw_candid
         const gw_tile tile = gw_tiles[row];
         if (!gw_tile_serves(tile, job->precision, job->dim, job->width) ||
             !gw_bins_fit(job, tile) ||
-            (tile.tensor && job->precision == GW_SINGLE && !gw_gpu_of(context)->has_tensors))
+            (tile.tensor && job->precision == GW_SINGLE &&
+             (job->every_bit || !gw_gpu_of(context)->has_tensors)))
             continue;
         for (int presorts = 0; presorts <= may_presort; presorts++)
             count += list_with(context, job, (gw_method){.tile = row, .presorts = presorts},
