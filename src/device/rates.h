@@ -13,6 +13,7 @@ typedef struct gw_cpu_fft_rates {
     double operation; /* on a vector, in the butterflies */
     double spill;     /* for a bundle, and each doubling of the buffer past the level-1 cache */
     double far_byte;  /* copied, for each doubling of the arrays past the level-2 cache */
+    double crowded_byte; /* of a long line, where strides crowd a block into a few sets of that cache */
 } gw_cpu_fft_rates;
 
 /* Nanoseconds on one thread. */

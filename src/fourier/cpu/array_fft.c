@@ -23,7 +23,7 @@ void gw_array_fft_choose(const gw_context *context, gw_precision precision, int 
     fft->dim = dim;
     fft->lanes = gw_cpu_vector_bytes(context) / (int)gw_real_bytes(precision);
     for (int axis = 0; axis < dim; axis++)
-        gw_axis_choose(&jobs[axis], axis, fft->lanes, &fft->axes[axis]);
+        gw_axis_choose(fft, axis, &jobs[axis]);
     const double bytes =
         line_count(fft->axes) * (double)jobs[0].length * (double)gw_complex_bytes(precision);
     fft->seconds = 0;

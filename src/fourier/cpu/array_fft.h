@@ -63,7 +63,8 @@ typedef struct gw_axis_call {
 
 /* ---- axis.c ---- */
 
-void gw_axis_choose(const gw_axis_job *job, int own, int lanes, gw_axis *axis);
+/* Needs the precision and the lanes. */
+void gw_axis_choose(gw_array_fft *fft, int own, const gw_axis_job *job);
 size_t gw_axis_table_bytes(gw_precision precision, int lanes, const gw_axis *axis);
 
 /* Computes the tables in so many bytes, and returns their end. */
@@ -75,6 +76,9 @@ int gw_axis_split(const gw_axis *axis, const gw_pass *whole, const gw_view *midd
                   gw_pass passes[3]);
 
 /* ---- cost.c ---- */
+
+/* From 0 to 1: how far so many pieces of memory, this far apart, evict each other from the cache. */
+double gw_stride_crowding(int64_t count, int64_t stride_bytes);
 
 /* For all the lines of an axis, on one thread, where the arrays have `bytes` in all. */
 double gw_axis_seconds(const gw_context *context, const gw_array_fft *fft, int axis, double bytes);

@@ -37,15 +37,19 @@ static void choose_order(int own, int lanes, gw_axis *axis) {
             axis->order[level++] = other;
 }
 
-/* Less is better: full lanes, rows that start on whole vectors, and sides alike. */
-static double matrix_score(int64_t row, int64_t column, int lanes) {
+/* Less is better: full lanes, rows that start on whole vectors, strides that the cache can hold, and
+ * sides alike. */
+static double matrix_score(const gw_array_fft *fft, int64_t row, int64_t column) {
+    const int64_t size = (int64_t)gw_complex_bytes(fft->precision);
     const double ratio = (double)row / (double)column;
-    return 1 / filling(row, lanes) + 1 / filling(column, lanes) + (row % (lanes / 2) ? 0.1 : 0) +
+    return 1 / filling(row, fft->lanes) + 1 / filling(column, fft->lanes) +
+           (row % (fft->lanes / 2) ? 0.1 : 0) +
+           0.5 * (gw_stride_crowding(column, row * size) + gw_stride_crowding(row, column * size)) +
            0.02 * (ratio + 1 / ratio);
 }
 
 /* Tries every divisor, by counting through the powers of the primes. */
-static int64_t best_row_length(int64_t length, int lanes) {
+static int64_t best_row_length(const gw_array_fft *fft, int64_t length) {
     int primes[64];
     gw_factorise(length, primes);
     int64_t best = length, row = 1, column = length;
@@ -61,7 +65,7 @@ static int64_t best_row_length(int64_t length, int lanes) {
         row *= *prime;
         column /= *prime;
         prime = primes;
-        const double score = matrix_score(row, column, lanes);
+        const double score = matrix_score(fft, row, column);
         if (score < least) {
             least = score;
             best = row;
@@ -70,13 +74,15 @@ static int64_t best_row_length(int64_t length, int lanes) {
     return best;
 }
 
-void gw_axis_choose(const gw_axis_job *job, int own, int lanes, gw_axis *axis) {
+void gw_axis_choose(gw_array_fft *fft, int own, const gw_axis_job *job) {
+    gw_axis *axis = &fft->axes[own];
+    const int lanes = fft->lanes;
     axis->job = *job;
     choose_order(own, lanes, axis);
     const bool is_long = job->length > (own == 0 ? LONGEST_CONTIGUOUS_LINE : LONGEST_STRIDED_LINE);
     const bool is_lonely = job->lines[axis->order[0]] * (own == 0 ? 2 : 4) <= lanes;
     const int64_t row = is_long || (is_lonely && job->length >= SHORTEST_MATRIX)
-                            ? best_row_length(job->length, lanes)
+                            ? best_row_length(fft, job->length)
                             : job->length;
     gw_stages_choose(row, &axis->rows);
     gw_stages_choose(job->length / row, &axis->columns);

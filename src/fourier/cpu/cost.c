@@ -19,6 +19,14 @@ static double doublings_past(double bytes, double cache_bytes) {
     return bytes > cache_bytes ? log2(bytes / cache_bytes) : 0;
 }
 
+/* Addresses that are this far apart compete for the same few places of the level-2 cache. */
+static const int64_t CACHE_WAY_BYTES = 64 << 10;
+
+double gw_stride_crowding(int64_t count, int64_t stride_bytes) {
+    const int64_t power_of_two = gw_min(stride_bytes & -stride_bytes, CACHE_WAY_BYTES);
+    return fmin(1, (double)count * (double)power_of_two / LEVEL_2_BYTES);
+}
+
 /* For a pass over `lines` neighbours. It copies `copied` values of each in and out, of which
  * `transposed` go by squares. */
 static double pass_nanoseconds(const gw_context *context, const gw_array_fft *fft,
@@ -40,11 +48,14 @@ double gw_axis_seconds(const gw_context *context, const gw_array_fft *fft, int a
     const double all_lines = gw_volume(lines) * (double)lines[GW_BATCH_AXIS];
     const double kept = (double)self->job.modes / (double)self->job.length;
     const double copied = (1 + kept) * (double)row;
-    double time, moved = (1 + kept) * (double)self->job.length;
+    const int64_t size = (int64_t)gw_complex_bytes(fft->precision);
+    double time, moved = (1 + kept) * (double)self->job.length, crowded = 0;
     if (gw_is_matrix(self)) {
         time = pass_nanoseconds(context, fft, &self->columns, row, 3 * (double)column, 0) +
                pass_nanoseconds(context, fft, &self->rows, column, copied, (double)row);
         moved += 2 * (double)self->job.length;
+        crowded = gw_stride_crowding(column, row * size) +
+                  kept * gw_stride_crowding(self->job.modes / column, column * size);
     } else {
         const int64_t neighbours = lines[self->order[0]];
         const bool side_by_side = self->order[0] == 0;
@@ -52,7 +63,8 @@ double gw_axis_seconds(const gw_context *context, const gw_array_fft *fft, int a
                                 side_by_side ? 0 : copied) /
                (double)neighbours;
     }
-    time += context->rates->cpu.fft.far_byte * moved * (double)gw_complex_bytes(fft->precision) *
-            fmin(doublings_past(bytes, LEVEL_2_BYTES), 6);
+    const gw_cpu_fft_rates *rates = &context->rates->cpu.fft;
+    time += (double)size * (rates->far_byte * moved * fmin(doublings_past(bytes, LEVEL_2_BYTES), 6) +
+                            rates->crowded_byte * crowded * (double)self->job.length);
     return 1e-9 * all_lines * time;
 }

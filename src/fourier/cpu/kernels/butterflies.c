@@ -2,7 +2,7 @@
 #include "fourier/cpu/kernels/bundle.h"
 
 enum {
-    NEAR_BYTES = 20 << 10 /* of the buffer that stay in the level-1 cache from stage to stage */
+    NEAR_BYTES = 32 << 10 /* of the buffer that stay in the level-1 cache from stage to stage */
 };
 
 /* Where a butterfly applies its twiddle factors. */
