@@ -7,13 +7,13 @@
 
 /* Nanoseconds on one thread, in a pass of the FFT. A bundle is a value of each line of a block. */
 typedef struct gw_cpu_fft_rates {
-    double block;     /* to start one */
-    double copy;      /* of a bundle, to or from the buffer */
-    double shuffle;   /* for a bundle, in each step of a transposition */
-    double operation; /* on a vector, in the butterflies */
-    double spill;     /* for a bundle, and each doubling of the buffer past the level-1 cache */
-    double far_byte;  /* copied, for each doubling of the arrays past the level-2 cache */
-    double crowded_byte; /* of a long line, where strides crowd a block into a few sets of that cache */
+    double block;        /* to start one */
+    double copy;         /* of a bundle, to or from the buffer */
+    double operation;    /* on a vector, in the butterflies */
+    double spill;        /* for a bundle, and each doubling of the buffer past the level-1 cache */
+    double far_byte;     /* copied, for each doubling of the arrays past the level-2 cache */
+    double crowded_byte; /* of a long line, where strides crowd a block into a few sets of that
+                            cache */
 } gw_cpu_fft_rates;
 
 /* Nanoseconds on one thread. */

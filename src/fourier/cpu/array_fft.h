@@ -77,7 +77,8 @@ int gw_axis_split(const gw_axis *axis, const gw_pass *whole, const gw_view *midd
 
 /* ---- cost.c ---- */
 
-/* From 0 to 1: how far so many pieces of memory, this far apart, evict each other from the cache. */
+/* From 0 to 1: how far so many pieces of memory, this far apart, evict each other from the cache.
+ */
 double gw_stride_crowding(int64_t count, int64_t stride_bytes);
 
 /* For all the lines of an axis, on one thread, where the arrays have `bytes` in all. */

@@ -37,8 +37,8 @@ static void choose_order(int own, int lanes, gw_axis *axis) {
             axis->order[level++] = other;
 }
 
-/* Less is better: full lanes, rows that start on whole vectors, strides that the cache can hold, and
- * sides alike. */
+/* Less is better: full lanes, rows that start on whole vectors, strides that the cache can hold,
+ * and sides alike. */
 static double matrix_score(const gw_array_fft *fft, int64_t row, int64_t column) {
     const int64_t size = (int64_t)gw_complex_bytes(fft->precision);
     const double ratio = (double)row / (double)column;

@@ -5,13 +5,14 @@
 /* The caches that the rates speak of. */
 static const double LEVEL_1_BYTES = 32 << 10, LEVEL_2_BYTES = 1 << 20;
 
-/* Vector operations for each value of a line. Twiddle factors take four. */
+/* Vector operations for each value of a line: about p for a prime factor p, and 4 for a twiddle
+ * factor. */
 static double operations(const gw_stages *stages) {
     int primes[64];
     gw_factorise(stages->length, primes);
     double count = 4 * (stages->count - 1);
     for (const int *prime = primes; *prime; prime++)
-        count += *prime == 2 ? 2 : *prime + 2;
+        count += *prime;
     return count;
 }
 
@@ -27,16 +28,13 @@ double gw_stride_crowding(int64_t count, int64_t stride_bytes) {
     return fmin(1, (double)count * (double)power_of_two / LEVEL_2_BYTES);
 }
 
-/* For a pass over `lines` neighbours. It copies `copied` values of each in and out, of which
- * `transposed` go by squares. */
+/* For a pass over `lines` neighbours. It copies `copied` values of each in and out. */
 static double pass_nanoseconds(const gw_context *context, const gw_array_fft *fft,
-                               const gw_stages *stages, int64_t lines, double copied,
-                               double transposed) {
+                               const gw_stages *stages, int64_t lines, double copied) {
     const gw_cpu_fft_rates *rates = &context->rates->cpu.fft;
     const double length = (double)stages->length;
     const double buffer_bytes = length * 2 * gw_cpu_vector_bytes(context);
     const double block = rates->block + rates->copy * copied +
-                         rates->shuffle * transposed * log2(fft->lanes) +
                          length * (rates->operation * operations(stages) +
                                    rates->spill * doublings_past(buffer_bytes, LEVEL_1_BYTES));
     return (double)gw_divide_up(lines, fft->lanes) * block;
@@ -51,20 +49,18 @@ double gw_axis_seconds(const gw_context *context, const gw_array_fft *fft, int a
     const int64_t size = (int64_t)gw_complex_bytes(fft->precision);
     double time, moved = (1 + kept) * (double)self->job.length, crowded = 0;
     if (gw_is_matrix(self)) {
-        time = pass_nanoseconds(context, fft, &self->columns, row, 3 * (double)column, 0) +
-               pass_nanoseconds(context, fft, &self->rows, column, copied, (double)row);
+        time = pass_nanoseconds(context, fft, &self->columns, row, 3 * (double)column) +
+               pass_nanoseconds(context, fft, &self->rows, column, copied);
         moved += 2 * (double)self->job.length;
         crowded = gw_stride_crowding(column, row * size) +
                   kept * gw_stride_crowding(self->job.modes / column, column * size);
     } else {
         const int64_t neighbours = lines[self->order[0]];
-        const bool side_by_side = self->order[0] == 0;
-        time = pass_nanoseconds(context, fft, &self->rows, neighbours, copied,
-                                side_by_side ? 0 : copied) /
-               (double)neighbours;
+        time = pass_nanoseconds(context, fft, &self->rows, neighbours, copied) / (double)neighbours;
     }
     const gw_cpu_fft_rates *rates = &context->rates->cpu.fft;
-    time += (double)size * (rates->far_byte * moved * fmin(doublings_past(bytes, LEVEL_2_BYTES), 6) +
-                            rates->crowded_byte * crowded * (double)self->job.length);
+    time +=
+        (double)size * (rates->far_byte * moved * fmin(doublings_past(bytes, LEVEL_2_BYTES), 6) +
+                        rates->crowded_byte * crowded * (double)self->job.length);
     return 1e-9 * all_lines * time;
 }

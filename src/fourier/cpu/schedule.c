@@ -5,7 +5,7 @@
 
 enum {
     TASKS_PER_THREAD = 4,
-    FEW_CELLS = 1 << 12, /* which take less time than sharing them out, or asking the watch */
+    FEW_CELLS = 1 << 12,      /* which take less time than sharing them out, or asking the watch */
     MOST_TASK_CELLS = 1 << 23 /* so that a call can stop soon */
 };
 
