@@ -17,6 +17,14 @@ static double line_count(const gw_axis *axis) {
     return gw_volume(axis->job.lines) * (double)axis->job.lines[GW_BATCH_AXIS];
 }
 
+static size_t buffer_bytes(const gw_array_fft *fft) {
+    int64_t length = 0;
+    for (const gw_axis *axis = fft->axes; axis < fft->axes + fft->dim; axis++)
+        length = gw_max(length, gw_max(axis->rows.length, axis->columns.length));
+    return (size_t)gw_padded(fft->precision, length * fft->lanes) *
+           gw_complex_bytes(fft->precision);
+}
+
 void gw_array_fft_choose(const gw_context *context, gw_precision precision, int dim,
                          const gw_axis_job jobs[3], gw_array_fft *fft) {
     fft->precision = precision;
@@ -30,6 +38,7 @@ void gw_array_fft_choose(const gw_context *context, gw_precision precision, int 
     for (int axis = 0; axis < dim; axis++)
         fft->seconds += gw_axis_seconds(context, fft, axis, bytes);
     fft->threads = gw_cpu_threads_for(context, fft->seconds);
+    fft->buffer_bytes = buffer_bytes(fft);
     fft->prefetches = fft->threads > 1 || bytes > CACHED_BYTES;
 }
 
@@ -40,22 +49,13 @@ static size_t table_bytes(const gw_array_fft *fft) {
     return bytes;
 }
 
-/* Of one thread. */
-static size_t buffer_bytes(const gw_array_fft *fft) {
-    int64_t length = 0;
-    for (const gw_axis *axis = fft->axes; axis < fft->axes + fft->dim; axis++)
-        length = gw_max(length, gw_max(axis->rows.length, axis->columns.length));
-    return (size_t)gw_padded(fft->precision, length * fft->lanes) *
-           gw_complex_bytes(fft->precision);
-}
-
 double gw_array_fft_bytes(const gw_array_fft *fft) {
-    return (double)table_bytes(fft) + fft->threads * (double)buffer_bytes(fft);
+    return (double)table_bytes(fft) + fft->threads * (double)fft->buffer_bytes;
 }
 
 gw_status gw_array_fft_allocate(gw_context *context, gw_array_fft *fft) {
     GW_TRY(gw_buffer_reserve(context, &fft->tables, table_bytes(fft)));
-    GW_TRY(gw_buffer_reserve(context, &fft->buffers, (size_t)fft->threads * buffer_bytes(fft)));
+    GW_TRY(gw_buffer_reserve(context, &fft->buffers, (size_t)fft->threads * fft->buffer_bytes));
     char *next = fft->tables.data;
     for (gw_axis *axis = fft->axes; axis < fft->axes + fft->dim; axis++)
         next = gw_axis_fill(fft->precision, fft->lanes, axis, next);
@@ -93,39 +93,44 @@ void gw_array_fft_release(gw_context *context, gw_array_fft *fft) {
 /* ---- Running ---- */
 
 static gw_view view_of(const gw_array *array, int own, const int order[3]) {
+    if (!array)
+        return (gw_view){0};
     const int64_t *stride = array->stride;
     return (gw_view){(char *)array->data, stride[own],
                      .across = {stride[order[0]], stride[order[1]], stride[order[2]]}};
 }
 
-static gw_pass whole_pass(const gw_array_fft *fft, const gw_axis_call *call, int64_t batch) {
+/* The fields are set one by one, as clearing all first is slow for short lines. */
+static void make_pass(const gw_array_fft *fft, const gw_axis_call *call, int64_t batch,
+                      gw_pass *pass) {
     const gw_axis *axis = &fft->axes[call->axis];
-    gw_pass pass = {&axis->rows,
-                    call->way,
-                    call->sign,
-                    .lines = {[3] = 1},
-                    .runs = {axis->runs[0], axis->runs[1]},
-                    .factors = call->factors,
-                    .prefetches = fft->prefetches};
-    for (int level = 0; level < 3; level++) {
-        const int other = axis->order[level];
-        pass.lines[level] = other == GW_BATCH_AXIS ? batch : axis->job.lines[other];
+    pass->stages = &axis->rows;
+    pass->way = call->way;
+    pass->sign = call->sign;
+    for (int index = 0; index < 3; index++) {
+        const int other = axis->order[index];
+        pass->lines[index] = other == GW_BATCH_AXIS ? batch : axis->job.lines[other];
     }
+    pass->lines[3] = 1;
     for (int view = 0; view < GW_VIEWS; view++)
-        pass.views[view] = view_of(&call->arrays[view], call->axis, axis->order);
-    return pass;
+        pass->views[view] = view_of(call->arrays[view], call->axis, axis->order);
+    pass->runs = axis->runs;
+    pass->factors = call->factors;
+    pass->twiddles = NULL;
+    pass->interleaved = false;
 }
 
 static gw_status run_matrix(const gw_crew *crew, const gw_array_fft *fft, const gw_axis_call *call,
                             const gw_pass *whole) {
     const gw_axis *axis = &fft->axes[call->axis];
-    const gw_view scratch = {fft->scratch.data, (int64_t)gw_complex_bytes(fft->precision),
-                             .per_worker = scratch_line_bytes(fft, axis)};
-    const gw_view spare = view_of(&call->spare, call->axis, axis->order);
+    const gw_view middle =
+        call->spare ? view_of(call->spare, call->axis, axis->order)
+                    : (gw_view){fft->scratch.data, (int64_t)gw_complex_bytes(fft->precision),
+                                .per_worker = scratch_line_bytes(fft, axis)};
     gw_pass passes[LONGEST_CHAIN];
-    const int count = gw_axis_split(axis, whole, spare.data ? &spare : &scratch, passes);
+    const int count = gw_axis_split(axis, whole, &middle, passes);
     return gw_run_passes(crew, passes, count, gw_product(whole->lines),
-                         spare.data ? 0 : scratch_lines(fft, axis));
+                         call->spare ? 0 : scratch_lines(fft, axis));
 }
 
 /* Whether the blocks of a call lie in planes of axes 0 and 1, which then are parts of its pass. */
@@ -139,17 +144,18 @@ gw_status gw_array_fft_run(gw_context *context, const gw_array_fft *fft, const g
     const gw_crew crew = {GW_VARIANT_FOR(pass_kernels, context, fft->precision),
                           fft->lanes,
                           fft->threads,
+                          fft->prefetches,
                           &context->watch,
                           fft->buffers.data,
-                          buffer_bytes(fft)};
+                          fft->buffer_bytes};
     for (const gw_axis_call *call = calls, *end = calls + count; call < end;) {
         gw_pass chain[LONGEST_CHAIN];
-        chain[0] = whole_pass(fft, call, batch);
+        make_pass(fft, call, batch, chain);
         int length = 1;
         for (; length < LONGEST_CHAIN && call + length < end && keeps_to_planes(fft, call) &&
                keeps_to_planes(fft, call + length);
              length++)
-            chain[length] = whole_pass(fft, call + length, batch);
+            make_pass(fft, call + length, batch, chain + length);
         GW_TRY(gw_is_matrix(&fft->axes[call->axis])
                    ? run_matrix(&crew, fft, call, chain)
                    : gw_run_passes(&crew, chain, length, chain->lines[1] * chain->lines[2], 0));

@@ -23,7 +23,8 @@ typedef struct gw_axis {
     int order[3];            /* of the other axes; blocks run over the first */
     gw_stages rows, columns; /* for whole lines, the columns have length 1 */
     gw_twiddles twiddles;
-    gw_run runs[2]; /* for the owner to fill, in ascending frequency */
+    gw_run column_runs[2]; /* a column keeps all its frequencies */
+    gw_run runs[2];        /* for the owner to fill, in ascending frequency */
 } gw_axis;
 
 static inline bool gw_is_matrix(const gw_axis *axis) {
@@ -36,6 +37,7 @@ typedef struct gw_array_fft {
     gw_axis axes[3];
     double seconds; /* for the batch, on one thread */
     bool prefetches;
+    size_t buffer_bytes; /* of one thread */
     gw_buffer tables, buffers, scratch;
 } gw_array_fft;
 
@@ -55,11 +57,18 @@ typedef struct gw_axis_call {
     int axis;
     gw_way way;
     int sign;
-    gw_array arrays[GW_VIEWS];
+    const gw_array *arrays[GW_VIEWS]; /* null for those that it lacks */
     gw_factors factors;
     /* Cells that a matrix may overwrite, apart from the modes. Without any it uses the scratch. */
-    gw_array spare;
+    const gw_array *spare;
 } gw_axis_call;
+
+/* From 0 to 1: how far so many pieces of memory, this far apart, evict each other from the level-2
+ * cache. */
+static inline double gw_stride_crowding(int64_t count, int64_t stride_bytes) {
+    const int64_t power_of_two = gw_min(stride_bytes & -stride_bytes, GW_CACHE_WAY_BYTES);
+    return (double)gw_min(count * power_of_two, GW_LEVEL_2_BYTES) / GW_LEVEL_2_BYTES;
+}
 
 /* ---- axis.c ---- */
 
@@ -76,10 +85,6 @@ int gw_axis_split(const gw_axis *axis, const gw_pass *whole, const gw_view *midd
                   gw_pass passes[3]);
 
 /* ---- cost.c ---- */
-
-/* From 0 to 1: how far so many pieces of memory, this far apart, evict each other from the cache.
- */
-double gw_stride_crowding(int64_t count, int64_t stride_bytes);
 
 /* For all the lines of an axis, on one thread, where the arrays have `bytes` in all. */
 double gw_axis_seconds(const gw_context *context, const gw_array_fft *fft, int axis, double bytes);

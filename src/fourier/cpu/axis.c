@@ -6,8 +6,6 @@
  * twiddle factors exp(sign 2 pi i x l / X Y). Towards the cells, the same steps run backwards. */
 #include "fourier/cpu/array_fft.h"
 
-#include <math.h>
-
 enum {
     SHORTEST_MATRIX = 48,
     /* Whole lines need a buffer of 128 bytes a cell. A strided line makes a slow matrix. */
@@ -17,9 +15,9 @@ enum {
 
 /* ---- Choosing ---- */
 
-/* The share of the lanes that so many lines fill. */
-static double filling(int64_t lines, int lanes) {
-    return (double)lines / (double)gw_round_up(lines, lanes);
+/* The lanes that so many lines take, for each line. */
+static double lanes_per_line(int64_t lines, int lanes) {
+    return (double)(gw_block_count(lines, lanes) * lanes) / (double)lines;
 }
 
 /* Blocks run over the fastest other axis, unless it leaves most lanes empty and another does
@@ -32,9 +30,9 @@ static void choose_order(int own, int lanes, gw_axis *axis) {
             lines[other] >= (own == 0 ? 1 : 2) * lines[first] + 1)
             first = other;
     axis->order[0] = first;
-    for (int other = 0, level = 1; other <= GW_BATCH_AXIS; other++)
+    for (int other = 0, index = 1; other <= GW_BATCH_AXIS; other++)
         if (other != own && other != first)
-            axis->order[level++] = other;
+            axis->order[index++] = other;
 }
 
 /* Less is better: full lanes, rows that start on whole vectors, strides that the cache can hold,
@@ -42,35 +40,47 @@ static void choose_order(int own, int lanes, gw_axis *axis) {
 static double matrix_score(const gw_array_fft *fft, int64_t row, int64_t column) {
     const int64_t size = (int64_t)gw_complex_bytes(fft->precision);
     const double ratio = (double)row / (double)column;
-    return 1 / filling(row, fft->lanes) + 1 / filling(column, fft->lanes) +
-           (row % (fft->lanes / 2) ? 0.1 : 0) +
+    return lanes_per_line(row, fft->lanes) + lanes_per_line(column, fft->lanes) +
+           (row & (fft->lanes / 2 - 1) ? 0.1 : 0) +
            0.5 * (gw_stride_crowding(column, row * size) + gw_stride_crowding(row, column * size)) +
            0.02 * (ratio + 1 / ratio);
 }
 
-/* Tries every divisor, by counting through the powers of the primes. */
-static int64_t best_row_length(const gw_array_fft *fft, int64_t length) {
-    int primes[64];
-    gw_factorise(length, primes);
-    int64_t best = length, row = 1, column = length;
-    double least = INFINITY;
-    for (const int *prime = primes; *prime;) {
-        if (column % *prime != 0) {
-            for (; row % *prime == 0; row /= *prime)
-                column *= *prime;
-            for (const int spent = *prime; *prime == spent;)
-                prime++;
-            continue;
-        }
-        row *= *prime;
-        column /= *prime;
-        prime = primes;
+typedef struct split {
+    int64_t row, column;
+    double score;
+} split;
+
+/* Moves the primes from `primes` on from the column to the row, in every way. A split that is much
+ * less square than the best so far is not worth a score. */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as there are primes */
+static void try_splits(const gw_array_fft *fft, const int *primes, int64_t row, int64_t column,
+                       split *best) {
+    const int64_t shorter = gw_min(row, column), best_shorter = gw_min(best->row, best->column);
+    if (2 * shorter > best_shorter) {
         const double score = matrix_score(fft, row, column);
-        if (score < least) {
-            least = score;
-            best = row;
-        }
+        if (score < best->score)
+            *best = (split){row, column, score};
     }
+    if (row > column && column <= best_shorter)
+        return;
+    for (const int *prime = primes; *prime; prime++)
+        if (prime == primes || *prime != prime[-1])
+            try_splits(fft, prime + 1, row * *prime, column / *prime, best);
+}
+
+/* The search starts from a split that is nearly square. */
+static split best_split(const gw_array_fft *fft, int64_t length) {
+    int primes[64], count = 0;
+    gw_factorise(length, primes);
+    while (primes[count])
+        count++;
+    split best = {1, 1, 0};
+    while (count > 0)
+        *(best.row <= best.column ? &best.row : &best.column) *= primes[--count];
+    best.score = matrix_score(fft, best.row, best.column);
+    if (best.column > 1)
+        try_splits(fft, primes, 1, length, &best);
     return best;
 }
 
@@ -81,14 +91,16 @@ void gw_axis_choose(gw_array_fft *fft, int own, const gw_axis_job *job) {
     choose_order(own, lanes, axis);
     const bool is_long = job->length > (own == 0 ? LONGEST_CONTIGUOUS_LINE : LONGEST_STRIDED_LINE);
     const bool is_lonely = job->lines[axis->order[0]] * (own == 0 ? 2 : 4) <= lanes;
-    const int64_t row = is_long || (is_lonely && job->length >= SHORTEST_MATRIX)
-                            ? best_row_length(fft, job->length)
-                            : job->length;
-    gw_stages_choose(row, &axis->rows);
-    gw_stages_choose(job->length / row, &axis->columns);
+    const split sides = is_long || (is_lonely && job->length >= SHORTEST_MATRIX)
+                            ? best_split(fft, job->length)
+                            : (split){.row = job->length, .column = 1};
+    gw_stages_choose(sides.row, &axis->rows);
+    gw_stages_choose(sides.column, &axis->columns);
     const int shift = (64 - __builtin_clzll((uint64_t)axis->columns.length)) / 2;
     const int64_t step = (int64_t)1 << shift;
-    axis->twiddles = (gw_twiddles){NULL, shift, step + gw_divide_up(axis->columns.length, step)};
+    axis->column_runs[0] = (gw_run){.count = axis->columns.length};
+    axis->column_runs[1] = (gw_run){0};
+    axis->twiddles = (gw_twiddles){NULL, shift, step + 1 + ((sides.column - 1) >> shift)};
 }
 
 /* ---- Tables ---- */
@@ -138,50 +150,58 @@ static gw_view divided(const gw_view *whole, int64_t along, int64_t across) {
                      whole->per_worker};
 }
 
-static gw_pass down_columns(const gw_axis *axis, const gw_pass *whole, const gw_view *middle) {
-    const int64_t row = axis->rows.length;
-    const gw_view *views = whole->views;
-    gw_pass pass = {&axis->columns,
-                    whole->way,
-                    whole->sign,
-                    {row, whole->lines[0], whole->lines[1], whole->lines[2]},
-                    .runs = {{.count = axis->columns.length}},
-                    .factors = whole->factors,
-                    .twiddles = axis->twiddles,
-                    .prefetches = whole->prefetches};
-    pass.factors.adds = false;
-    pass.views[GW_INPUT] = divided(whole->way == GW_TO_MODES ? &views[GW_INPUT] : middle, row, 1);
-    pass.views[GW_OUTPUT] = divided(whole->way == GW_TO_CELLS ? &views[GW_OUTPUT] : middle, row, 1);
-    pass.views[GW_KERNEL] = divided(&views[GW_KERNEL], row, 1);
-    return pass;
+/* Sets all but the views. */
+static void start_pass(const gw_pass *whole, const gw_stages *stages, int64_t lines,
+                       gw_pass *pass) {
+    pass->stages = stages;
+    pass->way = whole->way;
+    pass->sign = whole->sign;
+    pass->lines[0] = lines;
+    for (int index = 1; index < GW_INDICES; index++)
+        pass->lines[index] = whole->lines[index - 1];
+    pass->views[GW_MAPS].data = pass->views[GW_KERNEL].data = NULL;
+    pass->runs = whole->runs;
+    pass->factors = whole->factors;
+    pass->twiddles = NULL;
+    pass->interleaved = false;
 }
 
-static gw_pass along_rows(const gw_axis *axis, const gw_pass *whole, const gw_view *middle,
-                          gw_way way, int sign) {
+static void down_columns(const gw_axis *axis, const gw_pass *whole, const gw_view *middle,
+                         gw_pass *pass) {
+    const int64_t row = axis->rows.length;
+    const gw_view *views = whole->views;
+    start_pass(whole, &axis->columns, row, pass);
+    pass->runs = axis->column_runs;
+    pass->factors.adds = false;
+    pass->twiddles = &axis->twiddles;
+    pass->views[GW_INPUT] = divided(whole->way == GW_TO_MODES ? &views[GW_INPUT] : middle, row, 1);
+    pass->views[GW_OUTPUT] =
+        divided(whole->way == GW_TO_CELLS ? &views[GW_OUTPUT] : middle, row, 1);
+    if (views[GW_KERNEL].data)
+        pass->views[GW_KERNEL] = divided(&views[GW_KERNEL], row, 1);
+}
+
+/* `modes` is the view that has them. */
+static void along_rows(const gw_axis *axis, const gw_pass *whole, const gw_view *middle, int modes,
+                       gw_pass *pass) {
     const int64_t column = axis->columns.length;
-    const int modes = way == GW_TO_MODES ? GW_OUTPUT : GW_INPUT;
-    gw_pass pass = {&axis->rows,
-                    way,
-                    sign,
-                    {column, whole->lines[0], whole->lines[1], whole->lines[2]},
-                    .runs = {whole->runs[0], whole->runs[1]},
-                    .factors = whole->factors,
-                    .interleaved = true,
-                    .prefetches = whole->prefetches};
-    pass.views[modes] = divided(&whole->views[modes], column, 1);
-    pass.views[GW_MAPS] = divided(&whole->views[GW_MAPS], column, 1);
-    pass.views[GW_INPUT + GW_OUTPUT - modes] = divided(middle, 1, axis->rows.length);
-    return pass;
+    start_pass(whole, &axis->rows, column, pass);
+    pass->way = modes == GW_INPUT ? GW_TO_CELLS : GW_TO_MODES;
+    pass->sign *= modes == GW_OUTPUT && whole->way == GW_THERE_AND_BACK ? -1 : 1;
+    pass->interleaved = true;
+    pass->views[modes] = divided(&whole->views[modes], column, 1);
+    pass->views[modes == GW_INPUT ? GW_OUTPUT : GW_INPUT] = divided(middle, 1, axis->rows.length);
+    if (whole->views[GW_MAPS].data)
+        pass->views[GW_MAPS] = divided(&whole->views[GW_MAPS], column, 1);
 }
 
 int gw_axis_split(const gw_axis *axis, const gw_pass *whole, const gw_view *middle,
                   gw_pass passes[3]) {
     int count = 0;
     if (whole->way != GW_TO_MODES)
-        passes[count++] = along_rows(axis, whole, middle, GW_TO_CELLS, whole->sign);
-    passes[count++] = down_columns(axis, whole, middle);
+        along_rows(axis, whole, middle, GW_INPUT, &passes[count++]);
+    down_columns(axis, whole, middle, &passes[count++]);
     if (whole->way != GW_TO_CELLS)
-        passes[count++] = along_rows(axis, whole, middle, GW_TO_MODES,
-                                     whole->way == GW_TO_MODES ? whole->sign : -whole->sign);
+        along_rows(axis, whole, middle, GW_OUTPUT, &passes[count++]);
     return count;
 }

@@ -2,30 +2,11 @@
 #include "device/cpu/context.h"
 #include "fourier/cpu/array_fft.h"
 
-/* The caches that the rates speak of. */
-static const double LEVEL_1_BYTES = 32 << 10, LEVEL_2_BYTES = 1 << 20;
-
-/* Vector operations for each value of a line: about p for a prime factor p, and 4 for a twiddle
- * factor. */
-static double operations(const gw_stages *stages) {
-    int primes[64];
-    gw_factorise(stages->length, primes);
-    double count = 4 * (stages->count - 1);
-    for (const int *prime = primes; *prime; prime++)
-        count += *prime;
-    return count;
-}
+/* Arrays larger than this come from memory, and are no slower for being larger still. */
+static const double ALL_CACHES_BYTES = 64 << 20;
 
 static double doublings_past(double bytes, double cache_bytes) {
     return bytes > cache_bytes ? log2(bytes / cache_bytes) : 0;
-}
-
-/* Addresses that are this far apart compete for the same few places of the level-2 cache. */
-static const int64_t CACHE_WAY_BYTES = 64 << 10;
-
-double gw_stride_crowding(int64_t count, int64_t stride_bytes) {
-    const int64_t power_of_two = gw_min(stride_bytes & -stride_bytes, CACHE_WAY_BYTES);
-    return fmin(1, (double)count * (double)power_of_two / LEVEL_2_BYTES);
 }
 
 /* For a pass over `lines` neighbours. It copies `copied` values of each in and out. */
@@ -35,9 +16,9 @@ static double pass_nanoseconds(const gw_context *context, const gw_array_fft *ff
     const double length = (double)stages->length;
     const double buffer_bytes = length * 2 * gw_cpu_vector_bytes(context);
     const double block = rates->block + rates->copy * copied +
-                         length * (rates->operation * operations(stages) +
-                                   rates->spill * doublings_past(buffer_bytes, LEVEL_1_BYTES));
-    return (double)gw_divide_up(lines, fft->lanes) * block;
+                         length * (rates->operation * stages->operations +
+                                   rates->spill * doublings_past(buffer_bytes, GW_LEVEL_1_BYTES));
+    return (double)gw_block_count(lines, fft->lanes) * block;
 }
 
 double gw_axis_seconds(const gw_context *context, const gw_array_fft *fft, int axis, double bytes) {
@@ -59,8 +40,9 @@ double gw_axis_seconds(const gw_context *context, const gw_array_fft *fft, int a
         time = pass_nanoseconds(context, fft, &self->rows, neighbours, copied) / (double)neighbours;
     }
     const gw_cpu_fft_rates *rates = &context->rates->cpu.fft;
-    time +=
-        (double)size * (rates->far_byte * moved * fmin(doublings_past(bytes, LEVEL_2_BYTES), 6) +
-                        rates->crowded_byte * crowded * (double)self->job.length);
+    const double doublings =
+        doublings_past(bytes < ALL_CACHES_BYTES ? bytes : ALL_CACHES_BYTES, GW_LEVEL_2_BYTES);
+    time += (double)size * (rates->far_byte * moved * doublings +
+                            rates->crowded_byte * crowded * (double)self->job.length);
     return 1e-9 * all_lines * time;
 }

@@ -11,8 +11,15 @@
 #include "base/watch.h"
 #include "fourier/cpu/stages.h"
 
+/* The caches of a typical core. */
 enum {
-    GW_LEVELS = 4 /* the indices that number a pass's lines; blocks run over the first */
+    GW_LEVEL_1_BYTES = 32 << 10,
+    GW_LEVEL_2_BYTES = 1 << 20,
+    GW_CACHE_WAY_BYTES = 64 << 10 /* addresses this far apart share a set of level 2 */
+};
+
+enum {
+    GW_INDICES = 4 /* the indices that number a pass's lines; blocks run over the first */
 };
 
 typedef enum gw_way {
@@ -33,7 +40,7 @@ enum {
 /* Lines in memory. Strides are in bytes, and may be 0 in an array that is only read. */
 typedef struct gw_view {
     char *data;
-    int64_t along, across[GW_LEVELS];
+    int64_t along, across[GW_INDICES];
     int64_t per_worker; /* for scratch memory, of which each thread has its own */
 } gw_view;
 
@@ -46,7 +53,7 @@ typedef struct gw_run {
 /* exp(-2 pi i x l / N) for frequency l of line x, as the product of two entries: l % 2^shift, and
  * 2^shift + l / 2^shift. Each block has its own entries, in the layout of the buffer. */
 typedef struct gw_twiddles {
-    const void *data; /* or null */
+    const void *data;
     int shift;
     int64_t entries;
 } gw_twiddles;
@@ -62,15 +69,14 @@ typedef struct gw_pass {
     const gw_stages *stages;
     gw_way way;
     int sign;
-    int64_t lines[GW_LEVELS];
+    int64_t lines[GW_INDICES];
     gw_view views[GW_VIEWS];
-    gw_run runs[2];
+    const gw_run *runs; /* two, in ascending frequency; the second may be empty */
     gw_factors factors;
-    gw_twiddles twiddles; /* on the side of the modes */
+    const gw_twiddles *twiddles; /* on the side of the modes, or null */
     /* The lines are the rows of one long line's matrix (axis.c), and the runs are that line's.
      * Frequency k of row l is its frequency l + k lines[0]. */
     bool interleaved;
-    bool prefetches;
 } gw_pass;
 
 typedef struct gw_block {
@@ -79,11 +85,16 @@ typedef struct gw_block {
     int lines;
 } gw_block;
 
+/* The lanes are a power of two. */
+static inline int64_t gw_block_count(int64_t lines, int lanes) {
+    return (lines + lanes - 1) >> __builtin_ctz((unsigned)lanes);
+}
+
 typedef struct gw_pass_kernels {
     /* The buffer holds two vectors for each cell of a line. `next` is the block that this thread
      * will take next, or null. */
     void (*transform)(const gw_pass *pass, const gw_block *block, const gw_block *next,
-                      void *buffer);
+                      bool prefetches, void *buffer);
 } gw_pass_kernels;
 
 /* ---- schedule.c ---- */
@@ -92,15 +103,11 @@ typedef struct gw_pass_kernels {
 typedef struct gw_crew {
     const gw_pass_kernels *kernels;
     int lanes, threads;
+    bool prefetches;
     gw_watch *watch;
     char *buffers;
     size_t buffer_bytes; /* for each thread */
 } gw_crew;
-
-/* Whether there are enough independent parts for each thread to take whole ones. */
-static inline bool gw_parts_suffice(int threads, int64_t parts) {
-    return parts % threads == 0 || parts >= 4 * (int64_t)threads;
-}
 
 /* Runs passes one after another. The lines of each, in order, fall into the same `parts` equal and
  * independent parts. A thread takes a part through all of the passes while it is in its cache, if

@@ -17,48 +17,49 @@ typedef struct schedule {
     int count;
     int64_t units; /* in all */
     int64_t first, end, tasks;
-    bool own_scratch; /* whether each thread uses its own, or all share the first */
 } schedule;
 
 static int64_t block_count(const gw_crew *crew, const gw_pass *pass) {
-    return gw_divide_up(pass->lines[0], crew->lanes) * pass->lines[1] * pass->lines[2] *
-           pass->lines[3];
+    return gw_block_count(pass->lines[0], crew->lanes) * gw_product(pass->lines + 1);
 }
 
-static gw_block block_at(const gw_pass *pass, int lanes, const int64_t line[], int scratch) {
-    gw_block block = {.first = line[0], .lines = (int)gw_min(lanes, pass->lines[0] - line[0])};
+static void find_block(const gw_pass *pass, int lanes, const int64_t line[], int scratch,
+                       gw_block *block) {
+    block->first = line[0];
+    block->lines = (int)gw_min(lanes, pass->lines[0] - line[0]);
     for (int i = 0; i < GW_VIEWS; i++) {
         const gw_view *view = &pass->views[i];
-        if (!view->data)
-            continue;
-        block.at[i] = view->data + scratch * view->per_worker;
-        for (int level = 0; level < GW_LEVELS; level++)
-            block.at[i] += line[level] * view->across[level];
+        block->at[i] = view->data;
+        if (view->data)
+            block->at[i] += scratch * view->per_worker + line[0] * view->across[0] +
+                            line[1] * view->across[1] + line[2] * view->across[2] +
+                            line[3] * view->across[3];
     }
-    return block;
 }
 
-static void run_blocks(const schedule *plan, const gw_pass *pass, int64_t first, int64_t end,
-                       int worker) {
-    const gw_crew *crew = plan->crew;
-    const int64_t across = gw_divide_up(pass->lines[0], crew->lanes);
-    int64_t line[GW_LEVELS] = {first % across * crew->lanes}, rest = first / across;
-    for (int level = 1; level < GW_LEVELS && rest > 0; rest /= pass->lines[level++])
-        line[level] = rest % pass->lines[level];
-
-    const int scratch = plan->own_scratch ? worker : 0;
+/* With the buffer of one thread, and the scratch of the same or of the first. */
+static void run_blocks(const gw_crew *crew, const gw_pass *pass, int64_t first, int64_t end,
+                       int worker, int scratch) {
+    int64_t line[GW_INDICES] = {0};
+    for (int64_t index = 0, rest = first; rest > 0; index++) {
+        const int64_t count =
+            index ? pass->lines[index] : gw_block_count(*pass->lines, crew->lanes);
+        line[index] = rest % count * (index ? 1 : crew->lanes);
+        rest /= count;
+    }
     char *buffer = crew->buffers + (size_t)worker * crew->buffer_bytes;
-    gw_block next = block_at(pass, crew->lanes, line, scratch);
-    for (int64_t index = first; index < end; index++) {
-        const gw_block block = next;
+    gw_block blocks[2];
+    find_block(pass, crew->lanes, line, scratch, &blocks[first & 1]);
+    for (int64_t number = first; number < end; number++) {
+        gw_block *next = number + 1 < end ? &blocks[~number & 1] : NULL;
         line[0] += crew->lanes;
-        for (int level = 0; level + 1 < GW_LEVELS && line[level] >= pass->lines[level]; level++) {
-            line[level] = 0;
-            line[level + 1]++;
+        for (int index = 0; index + 1 < GW_INDICES && line[index] >= pass->lines[index]; index++) {
+            line[index] = 0;
+            line[index + 1]++;
         }
-        if (index + 1 < end)
-            next = block_at(pass, crew->lanes, line, scratch);
-        crew->kernels->transform(pass, &block, index + 1 < end ? &next : NULL, buffer);
+        if (next)
+            find_block(pass, crew->lanes, line, scratch, next);
+        crew->kernels->transform(pass, &blocks[number & 1], next, crew->prefetches, buffer);
     }
 }
 
@@ -69,46 +70,49 @@ static void run_task(void *state, int64_t task, int worker) {
     const int64_t first = plan->first + task * least + gw_min(task, longer);
     const int64_t end = first + least + (task < longer);
     if (plan->count == 1) {
-        run_blocks(plan, plan->passes, first, end, worker);
+        run_blocks(plan->crew, plan->passes, first, end, worker, 0);
         return;
     }
     for (int64_t part = first; part < end; part++)
         for (const gw_pass *pass = plan->passes; pass < plan->passes + plan->count; pass++) {
             const int64_t blocks = block_count(plan->crew, pass) / plan->units;
-            run_blocks(plan, pass, part * blocks, (part + 1) * blocks, worker);
+            run_blocks(plan->crew, pass, part * blocks, (part + 1) * blocks, worker, worker);
         }
 }
 
 static gw_status run(schedule plan, int64_t unit_cells) {
     const gw_crew *crew = plan.crew;
     const int64_t units = plan.end - plan.first;
-    if (units * unit_cells <= FEW_CELLS) {
-        plan.tasks = 1;
-        run_task(&plan, 0, 0);
-        return GW_OK;
-    }
     const int64_t wanted = crew->threads == 1 ? 1 : TASKS_PER_THREAD * (int64_t)crew->threads;
     plan.tasks = gw_min(units, gw_max(wanted, gw_divide_up(units * unit_cells, MOST_TASK_CELLS)));
     return gw_parallel_watched(crew->watch, crew->threads, plan.tasks, run_task, &plan);
 }
 
+/* Whether whole parts keep all the threads busy. */
+static bool parts_suffice(int threads, int64_t parts) {
+    return parts % threads == 0 || parts >= TASKS_PER_THREAD * (int64_t)threads;
+}
+
 gw_status gw_run_passes(const gw_crew *crew, const gw_pass *passes, int count, int64_t parts,
                         int scratches) {
-    int64_t part_cells = 0;
-    for (const gw_pass *pass = passes; pass < passes + count; pass++)
-        part_cells = gw_max(part_cells,
-                            block_count(crew, pass) / parts * crew->lanes * pass->stages->length);
-    if (count > 1 && gw_parts_suffice(crew->threads, parts) && part_cells <= MOST_TASK_CELLS &&
+    const gw_pass *const end = passes + count;
+    int64_t cells = 0;
+    for (const gw_pass *pass = passes; pass < end; pass++)
+        cells = gw_max(cells, block_count(crew, pass) * crew->lanes * pass->stages->length);
+    if (cells <= FEW_CELLS && (scratches == 0 || parts == 1)) {
+        for (const gw_pass *pass = passes; pass < end; pass++)
+            run_blocks(crew, pass, 0, block_count(crew, pass), 0, 0);
+        return GW_OK;
+    }
+    if (count > 1 && parts_suffice(crew->threads, parts) && cells / parts <= MOST_TASK_CELLS &&
         (scratches == 0 || scratches >= crew->threads))
-        return run((schedule){crew, passes, count, parts, 0, parts, .own_scratch = true},
-                   part_cells);
+        return run((schedule){crew, passes, count, parts, .end = parts}, cells / parts);
 
     const int64_t rounds = scratches > 0 ? parts : 1;
     for (int64_t round = 0; round < rounds; round++)
-        for (const gw_pass *pass = passes; pass < passes + count; pass++) {
+        for (const gw_pass *pass = passes; pass < end; pass++) {
             const int64_t blocks = block_count(crew, pass), share = blocks / rounds;
-            GW_TRY(run((schedule){crew, pass, 1, blocks, round * share, (round + 1) * share,
-                                  .own_scratch = false},
+            GW_TRY(run((schedule){crew, pass, 1, blocks, round * share, .end = (round + 1) * share},
                        crew->lanes * pass->stages->length));
         }
     return GW_OK;

@@ -26,12 +26,18 @@ void gw_store_root(gw_precision precision, void *array, int64_t index, int64_t t
 
 /* ---- Radices ---- */
 
+SPECIALIZED int64_t divide_out(int prime, int64_t length, int **primes) {
+    for (; length % prime == 0; length /= prime)
+        *(*primes)++ = prime;
+    return length;
+}
+
+/* A planner factorises many fine grids, and dividing by a literal is quick. */
 int64_t gw_factorise(int64_t length, int primes[64]) {
-    for (; length % 2 == 0; length /= 2)
-        *primes++ = 2;
-    for (int prime = 3; prime <= GW_MOST_PRIME && length > 1; prime += 2)
-        for (; length % prime == 0; length /= prime)
-            *primes++ = prime;
+    length = divide_out(3, divide_out(2, length, &primes), &primes);
+    length = divide_out(7, divide_out(5, length, &primes), &primes);
+    for (int prime = 11; prime <= GW_MOST_PRIME && length > 1; prime += 2)
+        length = divide_out(prime, length, &primes);
     *primes = 0;
     return length;
 }
@@ -57,19 +63,17 @@ static bool deal_primes(const int *primes, int prime_count, int count, int radic
 void gw_stages_choose(int64_t length, gw_stages *stages) {
     int primes[64], radices[64], prime_count = 0, count = length > 1;
     gw_factorise(length, primes);
+    stages->operations = 0; /* about p for a prime factor p, and 4 for a twiddle factor */
     while (primes[prime_count])
-        prime_count++;
+        stages->operations += primes[prime_count++];
     while (count > 0 && !deal_primes(primes, prime_count, count, radices))
         count++;
+    stages->operations += 4 * (count - 1);
     stages->length = length;
-    stages->butterflies = 0;
     stages->count = (int)gw_min(count, GW_MOST_STAGES); /* more fit no memory */
-    int64_t span = length;
-    for (int i = 0; i < stages->count; i++) {
-        span /= radices[i];
+    int64_t span = 1;
+    for (int i = stages->count - 1; i >= 0; span *= radices[i--])
         stages->at[i] = (gw_stage){.radix = radices[i], .span = span};
-        stages->butterflies += length / radices[i];
-    }
 }
 
 /* ---- Tables ---- */
@@ -125,7 +129,9 @@ static void fill_slots(const gw_stages *stages, int32_t *minus, int32_t *plus) {
 
 char *gw_stages_fill(gw_precision precision, gw_stages *stages, char *memory) {
     char *next = memory;
+    stages->butterflies = 0;
     for (gw_stage *stage = stages->at; stage < stages->at + stages->count; stage++) {
+        stages->butterflies += stages->length / stage->radix;
         stage->twiddles = next;
         fill_twiddles(precision, stage, next);
         next += (size_t)twiddle_count(stage) * gw_complex_bytes(precision);

@@ -26,6 +26,7 @@ typedef struct gw_stage {
 typedef struct gw_stages {
     int64_t length, butterflies;
     int count;
+    int operations; /* on vectors, for each value of a line */
     gw_stage at[GW_MOST_STAGES];
     const int32_t *slots[2]; /* of each frequency, for signs -1 and +1 */
 } gw_stages;

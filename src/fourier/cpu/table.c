@@ -22,8 +22,8 @@ struct gw_grid_fft {
 
 static void choose_passes(const gw_context *context, const gw_fourier_job *job,
                           gw_array_fft *passes) {
-    gw_axis_job axes[3] = {0};
-    for (int axis = 0; axis < job->dim; axis++) {
+    gw_axis_job axes[3];
+    for (int axis = 0; axis < 3; axis++) {
         axes[axis] = (gw_axis_job){job->cells[axis], job->modes[axis], {1, 1, 1, job->group}};
         for (int other = 0; other < job->dim; other++)
             if (other != axis)
@@ -110,69 +110,83 @@ static gw_array modes_array(const gw_grid_fft *fft, const void *modes) {
 }
 
 /* The call along an axis. Only the last axis meets the caller's input or output. */
-static gw_axis_call along(const gw_grid_fft *fft, int axis, gw_way way, int sign, const void *input,
-                          const void *output) {
-    gw_axis_call call = {axis, way, sign, .arrays = {fft->grid, fft->grid}};
-    if (axis < fft->job.dim - 1)
-        return call;
-    call.spare = fft->grid;
-    if (way != GW_TO_MODES)
-        call.arrays[GW_INPUT] = modes_array(fft, input);
-    if (way != GW_TO_CELLS)
-        call.arrays[GW_OUTPUT] = modes_array(fft, output);
-    return call;
+static gw_axis_call along(const gw_grid_fft *fft, int axis, gw_way way, int sign,
+                          const gw_array *input, const gw_array *output) {
+    const bool is_last = axis == fft->job.dim - 1;
+    const gw_array *grid = &fft->grid;
+    return (gw_axis_call){
+        axis, way, sign,
+        .arrays = {is_last && input ? input : grid, is_last && output ? output : grid},
+        .spare = is_last ? grid : NULL};
 }
 
 static gw_status grid_to_modes(gw_context *context, gw_grid_fft *fft, int sign, int64_t count,
                                void *modes) {
+    const gw_array output = modes_array(fft, modes);
     gw_axis_call calls[3];
     for (int axis = 0; axis < fft->job.dim; axis++)
-        calls[axis] = along(fft, axis, GW_TO_MODES, sign, NULL, modes);
+        calls[axis] = along(fft, axis, GW_TO_MODES, sign, NULL, &output);
     return gw_array_fft_run(context, &fft->passes, calls, fft->job.dim, count);
 }
 
 static gw_status modes_to_grid(gw_context *context, gw_grid_fft *fft, int sign, int64_t count,
                                const void *modes) {
+    const gw_array input = modes_array(fft, modes);
     gw_axis_call calls[3];
     for (int axis = 0; axis < fft->job.dim; axis++)
-        calls[fft->job.dim - 1 - axis] = along(fft, axis, GW_TO_CELLS, sign, modes, NULL);
+        calls[fft->job.dim - 1 - axis] = along(fft, axis, GW_TO_CELLS, sign, &input, NULL);
     return gw_array_fft_run(context, &fft->passes, calls, fft->job.dim, count);
 }
 
-/* Moves a call on to the next array of the batch. */
-static void advance(gw_axis_call *call) {
-    for (gw_array *array = call->arrays; array < call->arrays + GW_VIEWS; array++)
-        if (array->data)
-            array->data = (const char *)array->data + array->stride[GW_BATCH_AXIS];
-    call->spare.data = (const char *)call->spare.data + call->spare.stride[GW_BATCH_AXIS];
+static gw_array member(gw_array batch, int64_t index) {
+    batch.data = (const char *)batch.data + index * batch.stride[GW_BATCH_AXIS];
+    return batch;
+}
+
+/* Makes the last call of a convolution with maps on one array after another, which fixes the order
+ * of their sum. */
+static gw_status sum_results(gw_context *context, const gw_grid_fft *fft, gw_axis_call last,
+                             const gw_convolution *product) {
+    gw_array grid, maps;
+    last.arrays[GW_MAPS] = &maps;
+    last.spare = &grid;
+    if (last.way == GW_TO_MODES)
+        last.arrays[GW_INPUT] = &grid;
+    last.factors.conjugates_out = true;
+    for (int64_t i = 0; i < product->count; i++) {
+        grid = member(fft->grid, i);
+        maps = member(modes_array(fft, product->maps), i);
+        last.factors.adds = product->adds || i > 0;
+        GW_TRY(gw_array_fft_run(context, &fft->passes, &last, 1, 1));
+    }
+    return GW_OK;
 }
 
 /* The lines of axis 0 go to their cells and back within the buffer, so the cells are never stored.
- * With maps the last pass takes one array after another, which fixes the order of the sum. */
+ */
 static gw_status convolve(gw_context *context, gw_grid_fft *fft, const gw_convolution *product) {
-    const int middle = fft->job.dim - 1;
-    gw_axis_call calls[5], *first = calls, *last = calls + 2 * (ptrdiff_t)middle;
-    for (int axis = 1; axis <= middle; axis++) {
-        calls[middle - axis] = along(fft, axis, GW_TO_CELLS, -1, product->input, NULL);
-        calls[middle + axis] = along(fft, axis, GW_TO_MODES, 1, NULL, product->output);
-    }
-    calls[middle] = along(fft, 0, GW_THERE_AND_BACK, -1, product->input, product->output);
-    gw_array *kernel = &calls[middle].arrays[GW_KERNEL];
-    *kernel = gw_packed_array(product->kernel, fft->job.cells, gw_real_bytes(fft->job.precision));
-    kernel->stride[GW_BATCH_AXIS] = 0;
-    if (!product->maps)
-        return gw_array_fft_run(context, &fft->passes, calls, 2 * middle + 1, product->count);
+    const gw_fourier_job *job = &fft->job;
+    gw_array input = modes_array(fft, product->input);
+    gw_array kernel = gw_packed_array(product->kernel, job->cells, gw_real_bytes(job->precision));
+    const gw_array output = modes_array(fft, product->output),
+                   maps = modes_array(fft, product->maps);
+    kernel.stride[GW_BATCH_AXIS] = 0;
 
-    first->arrays[GW_MAPS] = last->arrays[GW_MAPS] = modes_array(fft, product->maps);
-    first->arrays[GW_INPUT].stride[GW_BATCH_AXIS] = 0;
-    last->arrays[GW_OUTPUT].stride[GW_BATCH_AXIS] = 0;
-    last->factors.conjugates_out = true;
-    GW_TRY(gw_array_fft_run(context, &fft->passes, calls, 2 * middle, product->count));
-    for (int64_t i = 0; i < product->count; i++, advance(last)) {
-        last->factors.adds = product->adds || i > 0;
-        GW_TRY(gw_array_fft_run(context, &fft->passes, last, 1, 1));
+    const int middle = job->dim - 1, last = 2 * middle;
+    gw_axis_call calls[5];
+    for (int axis = 1; axis <= middle; axis++) {
+        calls[middle - axis] = along(fft, axis, GW_TO_CELLS, -1, &input, NULL);
+        calls[middle + axis] = along(fft, axis, GW_TO_MODES, 1, NULL, &output);
     }
-    return GW_OK;
+    calls[middle] = along(fft, 0, GW_THERE_AND_BACK, -1, &input, &output);
+    calls[middle].arrays[GW_KERNEL] = &kernel;
+    if (!product->maps)
+        return gw_array_fft_run(context, &fft->passes, calls, last + 1, product->count);
+
+    input.stride[GW_BATCH_AXIS] = 0;
+    calls[0].arrays[GW_MAPS] = &maps;
+    GW_TRY(gw_array_fft_run(context, &fft->passes, calls, last, product->count));
+    return sum_results(context, fft, calls[last], product);
 }
 
 const gw_fourier_table gw_cpu_fourier = {

@@ -18,6 +18,7 @@ enum {
 /* Bluestein's tables for one axis, which the first call fills. */
 typedef struct chirp {
     gw_buffer values, kernel;
+    gw_array lines[2]; /* those two, as arrays whose lines are all the same */
     bool ready;
 } chirp;
 
@@ -59,6 +60,9 @@ static gw_status create(gw_context *context, gw_precision precision, int dim,
         chirp *tables = &self->chirps[axis];
         GW_TRY(gw_buffer_reserve(context, &tables->values, (size_t)sizes[axis] * size));
         GW_TRY(gw_buffer_reserve(context, &tables->kernel, (size_t)jobs[axis].length * size));
+        tables->lines[0].data = tables->values.data;
+        tables->lines[1].data = tables->kernel.data;
+        tables->lines[0].stride[axis] = tables->lines[1].stride[axis] = (int64_t)size;
     }
     return gw_array_fft_allocate(context, &self->passes);
 }
@@ -102,13 +106,6 @@ static void fill_chirp(void *state, int64_t piece, int worker) {
     }
 }
 
-/* One line, which every line of an axis shares. */
-static gw_array shared_line(const gw_uniform *fft, int axis, const gw_buffer *values) {
-    gw_array line = {.data = values->data};
-    line.stride[axis] = (int64_t)gw_complex_bytes(fft->passes.precision);
-    return line;
-}
-
 static gw_status make_chirp(gw_context *context, gw_uniform *fft, int axis) {
     chirp *tables = &fft->chirps[axis];
     const int64_t length = fft->passes.axes[axis].job.length;
@@ -120,7 +117,7 @@ static gw_status make_chirp(gw_context *context, gw_uniform *fft, int axis) {
     single.axes[axis].runs[0].count = length;
     for (int other = 0; other <= GW_BATCH_AXIS; other++)
         single.axes[axis].job.lines[other] = 1;
-    const gw_array kernel = shared_line(fft, axis, &tables->kernel);
+    const gw_array *kernel = &tables->lines[1];
     const gw_axis_call call = {axis, GW_TO_CELLS, -1, .arrays = {kernel, kernel}};
     GW_TRY(gw_array_fft_run(context, &single, &call, 1, 1));
     tables->ready = true;
@@ -129,23 +126,20 @@ static gw_status make_chirp(gw_context *context, gw_uniform *fft, int axis) {
 
 /* ---- Transforms ---- */
 
-static gw_axis_call along(const gw_uniform *fft, int axis, int sign, const void *input,
-                          void *output) {
-    const size_t size = gw_complex_bytes(fft->passes.precision);
-    gw_axis_call call = {axis, GW_TO_CELLS, sign,
-                         .arrays = {gw_packed_array(input, fft->sizes, size),
-                                    gw_packed_array(output, fft->sizes, size)}};
+static gw_axis_call along(const gw_uniform *fft, int axis, int sign, const gw_array *input,
+                          const gw_array *output) {
+    gw_axis_call call = {axis, GW_TO_CELLS, sign, .arrays = {input, output}};
     const chirp *tables = &fft->chirps[axis];
     if (tables->values.data) {
         call.way = GW_THERE_AND_BACK;
-        call.arrays[GW_MAPS] = shared_line(fft, axis, &tables->values);
-        call.arrays[GW_KERNEL] = shared_line(fft, axis, &tables->kernel);
+        call.arrays[GW_MAPS] = &tables->lines[0];
+        call.arrays[GW_KERNEL] = &tables->lines[1];
         call.factors = (gw_factors){.conjugates_in = sign > 0,
                                     .conjugates_out = sign > 0,
                                     .complex_kernel = true,
                                     .conjugates_kernel = sign > 0};
-    } else if (input != output) {
-        call.spare = call.arrays[GW_OUTPUT];
+    } else if (input->data != output->data) {
+        call.spare = output;
     }
     return call;
 }
@@ -153,11 +147,14 @@ static gw_axis_call along(const gw_uniform *fft, int axis, int sign, const void 
 static gw_status execute(gw_context *context, gw_uniform *fft, int sign, const void *input,
                          void *output) {
     const int dim = fft->passes.dim;
+    const size_t size = gw_complex_bytes(fft->passes.precision);
+    const gw_array from = gw_packed_array(input, fft->sizes, size);
+    const gw_array to = gw_packed_array(output, fft->sizes, size);
     gw_axis_call calls[3];
     unsigned lack_spares = 0;
     for (int axis = 0; axis < dim; axis++) {
-        calls[axis] = along(fft, axis, sign, axis == 0 ? input : output, output);
-        lack_spares |= (unsigned)!calls[axis].spare.data << axis;
+        calls[axis] = along(fft, axis, sign, axis == 0 ? &from : &to, &to);
+        lack_spares |= (unsigned)!calls[axis].spare << axis;
     }
     GW_TRY(gw_array_fft_reserve_scratch(context, &fft->passes, lack_spares));
     for (int axis = 0; axis < dim; axis++)

@@ -12,11 +12,16 @@ static strided whole_lines(const gw_pass *pass, const gw_block *block, int view)
     return (strided){block->at[view], pass->views[view].along, pass->views[view].across[0]};
 }
 
-static stretch cells_of(const gw_pass *pass, const gw_block *block, int view) {
-    return (stretch){.count = pass->stages->length,
-                     .lines = block->lines,
-                     .values = whole_lines(pass, block, view),
-                     .conjugates = pass->factors.conjugates_kernel};
+/* With no factors. The fields are set one by one, as clearing all first is slow for short lines. */
+static void start_stretch(const gw_pass *pass, const gw_block *block, int view, stretch *made) {
+    made->count = pass->stages->length;
+    made->first_lane = 0;
+    made->lines = block->lines;
+    made->slots = NULL;
+    made->values = whole_lines(pass, block, view);
+    made->corrections.first = made->maps.first = NULL;
+    made->twiddles = NULL;
+    made->conjugates = made->adds = false;
 }
 
 static const int32_t *slots_of(const gw_pass *pass, int view) {
@@ -24,84 +29,77 @@ static const int32_t *slots_of(const gw_pass *pass, int view) {
     return pass->stages->slots[(pass->sign > 0) != turned_back];
 }
 
-/* Adds `count` places from `place` on, in lanes `low` to `high` - 1. The first of these values is
+/* Places `place` to `end` - 1 of a run, in lanes `low` to `high` - 1. The first of these values is
  * number `index` of the run. */
-static void add_modes(const gw_pass *pass, const gw_block *block, int view, const gw_run *run,
-                      int64_t index, int64_t place, int64_t count, int low, int high, side *list) {
-    if (count <= 0 || low >= high)
+typedef struct span {
+    int64_t index, place, end;
+    int low, high;
+} span;
+
+SPECIALIZED void add_modes(const gw_pass *pass, const gw_block *block, int view, const gw_run *run,
+                           bool interleaved, span part, side *list) {
+    if (part.place >= part.end || part.low >= part.high)
         return;
     const bool in = view == GW_INPUT;
     stretch *made = &list->at[list->count++];
-    *made = (stretch){count,
-                      low,
-                      high - low,
-                      slots_of(pass, view) + place,
-                      .values = whole_lines(pass, block, view),
-                      .maps = whole_lines(pass, block, GW_MAPS),
-                      .conjugates = in ? pass->factors.conjugates_in : pass->factors.conjugates_out,
-                      .adds = in ? high - low < block->lines : pass->factors.adds};
-    const int64_t mode = run->mode + index - (pass->interleaved ? block->first : 0);
-    made->values.first += mode * (pass->interleaved ? made->values.across : made->values.along);
-    if (made->maps.first)
-        made->maps.first += mode * (pass->interleaved ? made->maps.across : made->maps.along);
+    start_stretch(pass, block, view, made);
+    made->count = part.end - part.place;
+    made->first_lane = part.low;
+    made->lines = part.high - part.low;
+    made->slots = slots_of(pass, view) + part.place;
+    made->adds = in ? made->lines < block->lines : pass->factors.adds;
+    const int64_t mode = run->mode + part.index - (interleaved ? block->first : 0);
+    made->values.first += mode * (interleaved ? made->values.across : made->values.along);
+    if (block->at[GW_MAPS]) {
+        made->maps = whole_lines(pass, block, GW_MAPS);
+        made->maps.first += mode * (interleaved ? made->maps.across : made->maps.along);
+        made->conjugates = in ? pass->factors.conjugates_in : pass->factors.conjugates_out;
+    }
     if (run->corrections) {
         const int64_t size = sizeof(real);
-        char *first = (char *)run->corrections + index * size;
-        made->corrections = pass->interleaved ? (strided){first, pass->lines[0] * size, size}
-                                              : (strided){first, size, 0};
+        char *first = (char *)run->corrections + part.index * size;
+        made->corrections =
+            interleaved ? (strided){first, pass->lines[0] * size, size} : (strided){first, size, 0};
     }
-    if (pass->twiddles.data) {
+    if (pass->twiddles) {
         made->twiddles =
-            (const bundle *)pass->twiddles.data + block->first / LANES * pass->twiddles.entries;
-        made->twiddle_shift = pass->twiddles.shift;
+            (const bundle *)pass->twiddles->data + block->first / LANES * pass->twiddles->entries;
+        made->twiddle_shift = pass->twiddles->shift;
         made->conjugates = slots_of(pass, view) == pass->stages->slots[1];
     }
 }
 
-/* The first place at which lane `lane` of an interleaved block has at least this frequency. */
-static int64_t place_reaching(const gw_pass *pass, const gw_block *block, int lane,
-                              int64_t frequency) {
-    return gw_divide_up(frequency - block->first - lane, pass->lines[0]);
-}
-
-/* The places at which all the lines of a block have modes of a run, as the first and the end. */
-static void full_places(const gw_pass *pass, const gw_block *block, const gw_run *run,
-                        int64_t places[2]) {
-    places[0] = run->frequency;
-    places[1] = run->frequency + run->count;
-    if (pass->interleaved) {
-        places[0] = place_reaching(pass, block, 0, places[0]);
-        places[1] = gw_max(places[0], place_reaching(pass, block, block->lines - 1, places[1]));
-    }
-}
-
-static void list_modes(const gw_pass *pass, const gw_block *block, int view, side *list) {
-    list->count = 0;
-    for (const gw_run *run = pass->runs; run < pass->runs + 2 && run->count > 0; run++) {
-        if (!pass->interleaved) {
-            add_modes(pass, block, view, run, 0, run->frequency, run->count, 0, block->lines, list);
-            continue;
-        }
-        int64_t full[2];
-        full_places(pass, block, run, full);
-        const int64_t starts[] = {full[0] - 1, full[0], full[1], full[1] + 1};
-        for (int i = 0; i < 3; i++) {
-            const int64_t index = block->first + starts[i] * pass->lines[0] - run->frequency;
-            const int low = (int)gw_min(gw_max(-index, 0), LANES);
-            const int high = (int)gw_max(gw_min(run->count - index, block->lines), 0);
-            add_modes(pass, block, view, run, index + low, starts[i], starts[i + 1] - starts[i],
-                      low, high, list);
-        }
+/* The places at which all lines of the block have modes of the run, and the one before and after,
+ * at which some may. */
+static void add_interleaved(const gw_pass *pass, const gw_block *block, int view, const gw_run *run,
+                            side *list) {
+    const int64_t step = pass->lines[0], ahead = run->frequency - block->first;
+    const int64_t start = gw_divide_up(ahead, step);
+    const int64_t end = gw_max(start, gw_divide_up(ahead + run->count - (block->lines - 1), step));
+    const int64_t places[] = {start - 1, start, end, end + 1};
+    GW_UNROLL
+    for (int i = 0; i < 3; i++) {
+        const int64_t index = places[i] * step - ahead;
+        const int low = (int)gw_min(gw_max(-index, 0), LANES);
+        const int high = (int)gw_max(gw_min(run->count - index, block->lines), 0);
+        add_modes(pass, block, view, run, true,
+                  (span){index + low, places[i], places[i + 1], low, high}, list);
     }
 }
 
 static void list_side(const gw_pass *pass, const gw_block *block, int view, side *list) {
+    list->count = 0;
     if (pass->way == (view == GW_INPUT ? GW_TO_MODES : GW_TO_CELLS)) {
-        list->at[0] = cells_of(pass, block, view);
-        list->count = 1;
-    } else {
-        list_modes(pass, block, view, list);
+        start_stretch(pass, block, view, &list->at[list->count++]);
+        return;
     }
+    for (const gw_run *run = pass->runs; run < pass->runs + 2 && run->count > 0; run++)
+        if (pass->interleaved)
+            add_interleaved(pass, block, view, run, list);
+        else
+            add_modes(pass, block, view, run, false,
+                      (span){0, run->frequency, run->frequency + run->count, 0, block->lines},
+                      list);
 }
 
 /* Zeroes the slots that the modes do not fill in all lines. */
@@ -165,13 +163,13 @@ static void make_forecast(const gw_pass *pass, const gw_block *block, const side
 /* ---- A block ---- */
 
 static void transform(const gw_pass *pass, const gw_block *block, const gw_block *next,
-                      void *buffer) {
+                      bool prefetches, void *buffer) {
     side input, output;
     list_side(pass, block, GW_INPUT, &input);
     list_side(pass, block, GW_OUTPUT, &output);
     forecast ahead;
     ahead.count = 0;
-    if (pass->prefetches)
+    if (prefetches)
         make_forecast(pass, block, &output, next, &ahead);
 
     if (pass->way != GW_TO_MODES)
@@ -181,7 +179,9 @@ static void transform(const gw_pass *pass, const gw_block *block, const gw_block
     if (pass->way != GW_TO_MODES)
         KERNEL(run_stages)(pass->stages, false, buffer, &ahead);
     if (pass->way == GW_THERE_AND_BACK) {
-        const stretch kernel = cells_of(pass, block, GW_KERNEL);
+        stretch kernel;
+        start_stretch(pass, block, GW_KERNEL, &kernel);
+        kernel.conjugates = pass->factors.conjugates_kernel;
         KERNEL(apply_kernel)(&kernel, pass->factors.complex_kernel, buffer);
     }
     if (pass->way != GW_TO_CELLS)

@@ -1,10 +1,6 @@
 /* The stages of an FFT on a block's buffer. Every lane does the same to a line of its own. */
 #include "fourier/cpu/kernels/bundle.h"
 
-enum {
-    NEAR_BYTES = 32 << 10 /* of the buffer that stay in the level-1 cache from stage to stage */
-};
-
 /* Where a butterfly applies its twiddle factors. */
 typedef enum twiddling {
     NEVER,
@@ -230,7 +226,7 @@ static void run_stage(const gw_stage *stage, bool to_slots, bundle *x, int64_t l
 static void run_part(const gw_stage *first, const gw_stage *last, bool to_slots, bundle *x,
                      forecast *ahead) {
     const int64_t length = first->radix * first->span;
-    if (first == last || length * (int64_t)sizeof(bundle) <= NEAR_BYTES) {
+    if (first == last || length * (int64_t)sizeof(bundle) <= GW_LEVEL_1_BYTES) {
         for (ptrdiff_t i = 0; i <= last - first; i++)
             run_stage(to_slots ? first + i : last - i, to_slots, x, length, ahead);
         return;
