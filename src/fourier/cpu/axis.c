@@ -8,6 +8,7 @@
 
 enum {
     SHORTEST_MATRIX = 48,
+    SHORTEST_SEARCHED = 512, /* below which a search takes longer than the FFT */
     /* Whole lines need a buffer of 128 bytes a cell. A strided line makes a slow matrix. */
     LONGEST_CONTIGUOUS_LINE = 1 << 12,
     LONGEST_STRIDED_LINE = 1 << 20
@@ -78,9 +79,10 @@ static split best_split(const gw_array_fft *fft, int64_t length) {
     split best = {1, 1, 0};
     while (count > 0)
         *(best.row <= best.column ? &best.row : &best.column) *= primes[--count];
-    best.score = matrix_score(fft, best.row, best.column);
-    if (best.column > 1)
+    if (length >= SHORTEST_SEARCHED) {
+        best.score = matrix_score(fft, best.row, best.column);
         try_splits(fft, primes, 1, length, &best);
+    }
     return best;
 }
 
