@@ -51,6 +51,8 @@ static gw_status create(gw_context *context, gw_precision precision, int dim,
                                    {self->sizes[0], self->sizes[1], self->sizes[2], count}};
         jobs[axis].lines[axis] = 1;
     }
+    jobs[2].lines[0] *= jobs[2].lines[1]; /* a plane is one row of neighbours */
+    jobs[2].lines[1] = 1;
     gw_array_fft_choose(context, precision, dim, jobs, &self->passes);
     const size_t size = gw_complex_bytes(precision);
     for (int axis = 0; axis < dim; axis++) {
