@@ -13,10 +13,6 @@ GW_VARIANTS(gw_pass_kernels, pass_kernels);
 
 /* ---- Planning ---- */
 
-static double line_count(const gw_axis *axis) {
-    return gw_volume(axis->job.lines) * (double)axis->job.lines[GW_BATCH_AXIS];
-}
-
 static size_t buffer_bytes(const gw_array_fft *fft) {
     int64_t length = 0;
     for (const gw_axis *axis = fft->axes; axis < fft->axes + fft->dim; axis++)
@@ -33,7 +29,7 @@ void gw_array_fft_choose(const gw_context *context, gw_precision precision, int 
     for (int axis = 0; axis < dim; axis++)
         gw_axis_choose(fft, axis, &jobs[axis]);
     const double bytes =
-        line_count(fft->axes) * (double)jobs[0].length * (double)gw_complex_bytes(precision);
+        gw_line_count(fft->axes) * (double)jobs[0].length * (double)gw_complex_bytes(precision);
     fft->seconds = 0;
     for (int axis = 0; axis < dim; axis++)
         fft->seconds += gw_axis_seconds(context, fft, axis, bytes);
@@ -64,7 +60,7 @@ gw_status gw_array_fft_allocate(gw_context *context, gw_array_fft *fft) {
 
 /* Where there are many lines, each thread takes whole ones and has scratch for one. */
 static int scratch_lines(const gw_array_fft *fft, const gw_axis *axis) {
-    return line_count(axis) >= 4 * fft->threads ? fft->threads : 1;
+    return gw_line_count(axis) >= 4 * fft->threads ? fft->threads : 1;
 }
 
 static int64_t scratch_line_bytes(const gw_array_fft *fft, const gw_axis *axis) {

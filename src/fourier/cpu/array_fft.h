@@ -31,6 +31,10 @@ static inline bool gw_is_matrix(const gw_axis *axis) {
     return axis->columns.length > 1;
 }
 
+static inline double gw_line_count(const gw_axis *axis) {
+    return gw_volume(axis->job.lines) * (double)axis->job.lines[GW_BATCH_AXIS];
+}
+
 typedef struct gw_array_fft {
     gw_precision precision;
     int dim, lanes, threads;

@@ -14,11 +14,21 @@ enum {
     LONGEST_STRIDED_LINE = 1 << 20
 };
 
+/* What a matrix loses, in passes of full lanes: by rows that start inside a vector, by a stride
+ * that crowds the cache, and for each unit of the ratio of its sides. */
+static const double UNALIGNED_LOSS = 0.1, CROWDING_LOSS = 0.5, ASPECT_LOSS = 0.02;
+
 /* ---- Choosing ---- */
 
 /* The lanes that so many lines take, for each line. */
 static double lanes_per_line(int64_t lines, int lanes) {
     return (double)(gw_block_count(lines, lanes) * lanes) / (double)lines;
+}
+
+/* How many times as many lines make up for copying them value by value. Lines along axis 0 are
+ * contiguous, and never need that. */
+static int gather_penalty(int own) {
+    return own == 0 ? 1 : 2;
 }
 
 /* Blocks run over the fastest other axis, unless it leaves most lanes empty and another does
@@ -28,7 +38,7 @@ static void choose_order(int own, int lanes, gw_axis *axis) {
     int first = own == 0;
     for (int other = first + 1; other <= GW_BATCH_AXIS; other++)
         if (other != own && 2 * lines[first] < lanes &&
-            lines[other] >= (own == 0 ? 1 : 2) * lines[first] + 1)
+            lines[other] > gather_penalty(own) * lines[first])
             first = other;
     axis->order[0] = first;
     for (int other = 0, index = 1; other <= GW_BATCH_AXIS; other++)
@@ -36,15 +46,15 @@ static void choose_order(int own, int lanes, gw_axis *axis) {
             axis->order[index++] = other;
 }
 
-/* Less is better: full lanes, rows that start on whole vectors, strides that the cache can hold,
- * and sides alike. */
+/* The time of both passes, in passes of full lanes. */
 static double matrix_score(const gw_array_fft *fft, int64_t row, int64_t column) {
     const int64_t size = (int64_t)gw_complex_bytes(fft->precision);
     const double ratio = (double)row / (double)column;
     return lanes_per_line(row, fft->lanes) + lanes_per_line(column, fft->lanes) +
-           (row & (fft->lanes / 2 - 1) ? 0.1 : 0) +
-           0.5 * (gw_stride_crowding(column, row * size) + gw_stride_crowding(row, column * size)) +
-           0.02 * (ratio + 1 / ratio);
+           (row & (fft->lanes / 2 - 1) ? UNALIGNED_LOSS : 0) +
+           CROWDING_LOSS *
+               (gw_stride_crowding(column, row * size) + gw_stride_crowding(row, column * size)) +
+           ASPECT_LOSS * (ratio + 1 / ratio);
 }
 
 typedef struct split {
@@ -92,7 +102,7 @@ void gw_axis_choose(gw_array_fft *fft, int own, const gw_axis_job *job) {
     axis->job = *job;
     choose_order(own, lanes, axis);
     const bool is_long = job->length > (own == 0 ? LONGEST_CONTIGUOUS_LINE : LONGEST_STRIDED_LINE);
-    const bool is_lonely = job->lines[axis->order[0]] * (own == 0 ? 2 : 4) <= lanes;
+    const bool is_lonely = 2 * job->lines[axis->order[0]] * gather_penalty(own) <= lanes;
     const split sides = is_long || (is_lonely && job->length >= SHORTEST_MATRIX)
                             ? best_split(fft, job->length)
                             : (split){.row = job->length, .column = 1};

@@ -24,12 +24,11 @@ static double pass_nanoseconds(const gw_context *context, const gw_array_fft *ff
 double gw_axis_seconds(const gw_context *context, const gw_array_fft *fft, int axis, double bytes) {
     const gw_axis *self = &fft->axes[axis];
     const int64_t *lines = self->job.lines, row = self->rows.length, column = self->columns.length;
-    const double all_lines = gw_volume(lines) * (double)lines[GW_BATCH_AXIS];
     const double kept = (double)self->job.modes / (double)self->job.length;
     const double copied = (1 + kept) * (double)row;
     const int64_t size = (int64_t)gw_complex_bytes(fft->precision);
     double time, moved = (1 + kept) * (double)self->job.length, crowded = 0;
-    if (gw_is_matrix(self)) {
+    if (gw_is_matrix(self)) { /* whose twiddle factors count as a third copy of the columns */
         time = pass_nanoseconds(context, fft, &self->columns, row, 3 * (double)column) +
                pass_nanoseconds(context, fft, &self->rows, column, copied);
         moved += 2 * (double)self->job.length;
@@ -44,5 +43,5 @@ double gw_axis_seconds(const gw_context *context, const gw_array_fft *fft, int a
         doublings_past(bytes < ALL_CACHES_BYTES ? bytes : ALL_CACHES_BYTES, GW_LEVEL_2_BYTES);
     time += (double)size * (rates->far_byte * moved * doublings +
                             rates->crowded_byte * crowded * (double)self->job.length);
-    return 1e-9 * all_lines * time;
+    return 1e-9 * gw_line_count(self) * time;
 }
