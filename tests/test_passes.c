@@ -43,14 +43,12 @@ static int64_t cells_for(const gw_context *context, int64_t least) {
 
 /* ---- The reference ---- */
 
-typedef long double complex precise;
-
-/* Direct sums in extended precision. So that long lines can be checked in full, the sum over
+/* Direct sums in double precision. So that long lines can be checked in full, the sum over
  * j = a + factor b is taken over b first. `roots` has the powers of this length's root, every
  * `step`-th. */
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the length has factors */
-static void sum_line(const precise *from, int64_t stride, int64_t length, const precise *roots,
-                     int64_t step, precise *to) {
+static void sum_line(const double complex *from, int64_t stride, int64_t length,
+                     const double complex *roots, int64_t step, double complex *to) {
     int64_t factor = length <= LONGEST_PLAIN_SUM ? length : 2;
     while (length % factor != 0)
         factor++;
@@ -61,7 +59,7 @@ static void sum_line(const precise *from, int64_t stride, int64_t length, const 
         else
             sum_line(from + a * stride, stride * factor, rest, roots, step * factor, to + a * rest);
     for (int64_t low = 0; low < rest; low++) {
-        precise terms[LONGEST_PLAIN_SUM];
+        double complex terms[LONGEST_PLAIN_SUM];
         for (int64_t a = 0; a < factor; a++)
             terms[a] = to[a * rest + low];
         for (int64_t k = low; k < length; k += rest) {
@@ -77,16 +75,17 @@ static void sum_grid(const scene *self, int sign, double complex *grid) {
     int64_t stride = 1;
     for (int axis = 0; axis < self->job.dim; stride *= self->job.cells[axis++]) {
         const int64_t length = self->job.cells[axis];
-        precise *roots = allocate(3 * length, sizeof *roots), *line = roots + length;
+        double complex *roots = allocate(3 * length, sizeof *roots), *line = roots + length;
         for (int64_t k = 0; k < length; k++)
-            roots[k] = cexpl(sign * 2 * acosl(-1) * I * (long double)k / (long double)length);
+            roots[k] = (double complex)cexpl(sign * 2 * acosl(-1) * I * (long double)k /
+                                             (long double)length);
         for (int64_t index = 0; index < self->cells / length; index++) {
             double complex *first = grid + index % stride + index / stride * stride * length;
             for (int64_t j = 0; j < length; j++)
                 line[j] = first[j * stride];
             sum_line(line, 1, length, roots, 1, line + length);
             for (int64_t k = 0; k < length; k++)
-                first[k * stride] = (double complex)line[length + k];
+                first[k * stride] = line[length + k];
         }
         free(roots);
     }
@@ -179,14 +178,14 @@ static void move_grids(const scene *self, bool to_device, double complex *packed
     free(copy);
 }
 
-/* The error of a good FFT is about one epsilon of the precision, even for millions of cells. A
- * few values may all be small by chance. */
+/* The error of a good FFT is one or two epsilons, even for millions of cells, and so is that of the
+ * reference in double precision. A few values may all be small by chance. */
 static void compare(const scene *self, const char *what, const double complex *found,
                     const double complex *expected, int64_t count, int ffts) {
     const double error = relative_difference(GW_DOUBLE, found, expected, count);
     const double epsilons = error / (self->job.precision == GW_SINGLE ? 0x1p-23 : 0x1p-52);
     remark("%s: %s errs by %.2f epsilons", self->name, what, epsilons);
-    expect(epsilons < 3 * sqrt(ffts) * (1 + 10 / (double)count), "%s: %s has an error of %.1e",
+    expect(epsilons < 4 * sqrt(ffts) * (1 + 10 / (double)count), "%s: %s has an error of %.1e",
            self->name, what, error);
 }
 
