@@ -12,9 +12,9 @@
  *
  * Every function may be called from any thread. Calls on one plan take turns, but none may overlap
  * its destruction. No function prints, resets a GPU or leaves the current GPU changed, and none
- * aborts. The child of a fork may use the CPU, and CPU plans
- * that were idle; it has no GPU if its parent asked for one. Once a program has reset a GPU, the
- * plans on it give GW_ERROR_DEVICE, and can be destroyed.
+ * aborts. The child of a fork may use the CPU, and CPU plans that were idle; it has no GPU if its
+ * parent asked for one. Once a program has reset a GPU, the plans on it give GW_ERROR_DEVICE, and
+ * can be destroyed.
  *
  * Later releases of the same major version keep every function, constant and field of these
  * headers. They may add statuses, and fields at the end of a struct that starts with `size`. */

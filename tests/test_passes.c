@@ -185,7 +185,7 @@ static void compare(const scene *self, const char *what, const double complex *f
     const double error = relative_difference(GW_DOUBLE, found, expected, count);
     const double epsilons = error / (self->job.precision == GW_SINGLE ? 0x1p-23 : 0x1p-52);
     remark("%s: %s errs by %.2f epsilons", self->name, what, epsilons);
-    expect(epsilons < 4 * sqrt(ffts) * (1 + 10 / (double)count), "%s: %s has an error of %.1e",
+    expect(epsilons < 3 * sqrt(ffts) * (1 + 10 / (double)count), "%s: %s has an error of %.1e",
            self->name, what, error);
 }
 
