@@ -23,11 +23,16 @@ typedef struct gw_axis {
     int order[3];            /* of the other axes; blocks run over the first */
     gw_stages rows, columns; /* for whole lines, the columns have length 1 */
     gw_twiddles twiddles;
-    gw_run runs[2]; /* for the owner to fill, in ascending frequency */
+    gw_run column_runs[2]; /* a column keeps all its frequencies */
+    gw_run runs[2];        /* for the owner to fill, in ascending frequency */
 } gw_axis;
 
 static inline bool gw_is_matrix(const gw_axis *axis) {
     return axis->columns.length > 1;
+}
+
+static inline double gw_line_count(const gw_axis *axis) {
+    return gw_volume(axis->job.lines) * (double)axis->job.lines[GW_BATCH_AXIS];
 }
 
 typedef struct gw_array_fft {
@@ -36,6 +41,7 @@ typedef struct gw_array_fft {
     gw_axis axes[3];
     double seconds; /* for the batch, on one thread */
     bool prefetches;
+    size_t buffer_bytes; /* of one thread */
     gw_buffer tables, buffers, scratch;
 } gw_array_fft;
 
@@ -55,15 +61,23 @@ typedef struct gw_axis_call {
     int axis;
     gw_way way;
     int sign;
-    gw_array arrays[GW_VIEWS];
+    const gw_array *arrays[GW_VIEWS]; /* null for those that it lacks */
     gw_factors factors;
     /* Cells that a matrix may overwrite, apart from the modes. Without any it uses the scratch. */
-    gw_array spare;
+    const gw_array *spare;
 } gw_axis_call;
+
+/* From 0 to 1: how far so many pieces of memory, this far apart, evict each other from the level-2
+ * cache. */
+static inline double gw_stride_crowding(int64_t count, int64_t stride_bytes) {
+    const int64_t power_of_two = gw_min(stride_bytes & -stride_bytes, GW_CACHE_WAY_BYTES);
+    return (double)gw_min(count * power_of_two, GW_LEVEL_2_BYTES) / GW_LEVEL_2_BYTES;
+}
 
 /* ---- axis.c ---- */
 
-void gw_axis_choose(const gw_axis_job *job, int own, int lanes, gw_axis *axis);
+/* Needs the precision and the lanes. */
+void gw_axis_choose(gw_array_fft *fft, int own, const gw_axis_job *job);
 size_t gw_axis_table_bytes(gw_precision precision, int lanes, const gw_axis *axis);
 
 /* Computes the tables in so many bytes, and returns their end. */
