@@ -26,7 +26,7 @@ if(GRIDWAVE_HAS_CUDA)
     add_library(gridwave-cuda MODULE)
     add_dependencies(gridwave-cuda gridwave)
     target_link_libraries(gridwave-cuda PRIVATE
-        gridwave_internal CUDA::cudart_static CUDA::cufft Threads::Threads m)
+        gridwave_internal CUDA::cudart_static Threads::Threads ${CMAKE_DL_LIBS} m)
     target_compile_options(gridwave-cuda PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;\
 -Xcompiler=-Wall,-Wextra;$<$<BOOL:${GRIDWAVE_WERROR}>:--Werror=all-warnings>>")
     # MATLAB brings an older libstdc++ of its own, so ours is linked in and hidden.

@@ -35,12 +35,6 @@ typedef struct scene {
     char name[128];
 } scene;
 
-/* The cells of an axis that wants at least so many. */
-static int64_t cells_for(const gw_context *context, int64_t least) {
-    (void)context;
-    return gw_smooth_size(least, 7);
-}
-
 /* ---- The reference ---- */
 
 /* Direct sums in double precision. So that long lines can be checked in full, the sum over
@@ -302,7 +296,7 @@ static void check_shape(gw_context *context, gw_precision precision, shape size,
         const int64_t least = gw_max(modes + 1, (int64_t)(size.oversampling * (double)modes));
         job->dim += modes > 0;
         job->modes[axis] = gw_max(modes, 1);
-        job->cells[axis] = modes > 0 ? cells_for(context, least) : 1;
+        job->cells[axis] = modes > 0 ? gw_smooth_size(least, 7) : 1;
     }
     self.modes = gw_product(job->modes);
     self.cells = gw_product(job->cells);
@@ -361,14 +355,27 @@ static void small_shapes(gw_device device) {
 
 /* Each length that the device has, along a contiguous axis and a strided one, and alone. */
 static void every_length(gw_device device) {
-    gw_context *context;
-    if (!expect_ok(gw_context_open(&(gw_options){.device = device}, &context)))
-        return;
-    for (int64_t cells = 2; cells <= 1200; cells = cells_for(context, cells + 1)) {
+    for (int64_t cells = 2; cells <= 1200; cells = gw_smooth_size(cells + 1, 7)) {
         const shape shapes[] = {
             {{cells - 1}, 1, 1, 1}, {{cells / 2, 5}, 2, 1, 1}, {{9, cells - 1}, 1, 1, 1}};
         check_shapes(device, shapes, COUNT(shapes), 1);
     }
+}
+
+/* No length that memory could hold is left without passes, whatever its factors. */
+static void every_length_has_a_cost(gw_device device) {
+    gw_context *context;
+    if (!expect_ok(gw_context_open(&(gw_options){.device = device}, &context)))
+        return;
+    for (int64_t cells = 2; cells < INT64_C(1) << 35; cells = gw_smooth_size(cells + 1, 7))
+        for (gw_precision precision = GW_SINGLE; precision <= GW_DOUBLE; precision++)
+            for (int axis = 0; axis < 2; axis++) {
+                gw_fourier_job job = {precision, axis + 1, {1, 1, 1}, {2, 1, 1}, .group = 1};
+                job.cells[axis] = cells;
+                expect(isfinite(gw_fourier_on(context)->cost(context, &job).seconds),
+                       "%s: %lld cells on axis %d", precision_name(precision), (long long)cells,
+                       axis);
+            }
     context->backend->close(context);
 }
 
@@ -397,8 +404,11 @@ static void large_shapes(gw_device device) {
 
 int main(void) {
     static const test tests[] = {
-        TEST(small_shapes, ON_BOTH | QUICK), TEST(every_length, ON_BOTH),
-        TEST(long_lines, ON_BOTH),           TEST(long_axes, ON_BOTH),
+        TEST(small_shapes, ON_BOTH | QUICK),
+        TEST(every_length, ON_BOTH),
+        TEST(every_length_has_a_cost, ON_BOTH),
+        TEST(long_lines, ON_BOTH),
+        TEST(long_axes, ON_BOTH),
         TEST(large_shapes, ON_BOTH | QUICK),
     };
     return run_suite(tests, COUNT(tests));

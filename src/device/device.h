@@ -54,8 +54,7 @@ typedef struct gw_grid {
     gw_gauge *gauges; /* on the device, one for each array; null if they are not scaled */
 } gw_grid;
 
-/* The values from the first cell of `count` such arrays to their last. Where the arrays of a group
- * are interleaved, that takes in the idle ones. */
+/* The values from the first cell of `count` such arrays to their last. */
 static inline int64_t gw_grid_span(const gw_grid *grid, const int64_t cells[3], int64_t count) {
     int64_t span = 1 + (count - 1) * grid->batch_stride;
     for (int axis = 0; axis < 3; axis++)

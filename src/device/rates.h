@@ -74,10 +74,14 @@ typedef struct gw_gpu_rates {
     double gather, gather_missed;     /* for each result, and more if it misses the cache */
     double destination;               /* to find each point's, for the gather */
     struct {
-        double launch;        /* for a call */
-        double copy;          /* for each byte of the grid, to or from the modes */
-        double rows, columns; /* for each byte of a pass along axis 0, and along another */
-        double unaligned;     /* a factor, where rows do not start on whole sectors */
+        double launch;       /* for each pass */
+        double byte, missed; /* for each byte, and more if it misses the cache */
+        double segment;      /* bytes that each run of neighbouring lines costs more */
+        double unaligned;    /* the share more, where runs do not start on sectors */
+        double stage;        /* for a block's turn, and each of its stages */
+        double single_value, double_value; /* for each value of those stages' butterflies */
+        double digit, last; /* more where another digit follows, and in the last pass */
+        double tail;        /* turns that a pass loses at its start and end */
     } fft;
 } gw_gpu_rates;
 

@@ -15,6 +15,11 @@ typedef struct gw_fourier_job {
     bool gauged; /* the grids have gauges (device/gauge.h) */
 } gw_fourier_job;
 
+/* Of the deconvolution's factors along one axis, which go by |k|. */
+static inline size_t gw_correction_bytes(const gw_fourier_job *job, int axis) {
+    return (size_t)(job->modes[axis] / 2 + 1) * gw_real_bytes(job->precision);
+}
+
 /* For each of `count` arrays of modes: modes_to_grid with sign -1, a product with `kernel`, and
  * grid_to_modes with sign +1. With maps there is one input and one output: array i is maps[i] times
  * the input, and the output is the sum of conj(maps[i]) times result i. */

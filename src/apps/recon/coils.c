@@ -5,15 +5,13 @@
 
 gw_status gw_weigh_samples(gw_operator *op, gw_weighting by, int64_t count, const void *input,
                            void *output) {
-    const gw_weighing weighing = {
-        .precision = op->problem.precision,
-        .count = count,
-        .cells = {op->points.count, 1, 1},
-        .factors = op->roots.data,
-        .squared = by == GW_BY_WEIGHTS,
-        .drops = true,
-        .input = {.data = (void *)input, .stride = {1}, .batch_stride = op->points.count},
-        .output = output};
+    const gw_weighing weighing = {.precision = op->problem.precision,
+                                  .count = count,
+                                  .length = op->points.count,
+                                  .factors = op->roots.data,
+                                  .squared = by == GW_BY_WEIGHTS,
+                                  .input = input,
+                                  .output = output};
     return gw_recon_on(op->base.context)->weigh(op->base.context, &weighing);
 }
 

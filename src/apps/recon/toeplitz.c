@@ -11,8 +11,8 @@
 #include "fourier/modes.h"
 #include "window/smooth.h"
 
-/* A product's time, in FFTs: two of them, and a pass over the grids for the multiplication. */
-static const double FFTS_PER_PRODUCT = 2.3;
+/* A product's time, in FFTs: two of them, less the whole grid's way to memory and back. */
+static const double FFTS_PER_PRODUCT = 1.5;
 
 /* Grids of twice the modes. */
 static gw_fourier_job job_for(const gw_operator *op) {
@@ -22,7 +22,8 @@ static gw_fourier_job job_for(const gw_operator *op) {
     gw_select_counts(&axes, op->problem.modes, job.modes);
     for (int axis = 0; axis < 3; axis++)
         job.cells[axis] = axis < job.dim ? gw_smooth_size(2 * job.modes[axis], 7) : 1;
-    const double bytes = gw_complex_array_bytes(job.precision, job.cells);
+    /* A product touches only the half of the slowest axis that has modes. */
+    const double bytes = gw_complex_array_bytes(job.precision, job.cells) / 2;
     job.group =
         gw_even_group(op->batch, context->backend->best_group(context, bytes, 0, op->group));
     return job;
@@ -115,30 +116,9 @@ gw_status gw_toeplitz_prepare(gw_operator *op) {
     return GW_OK;
 }
 
-/* For a device that has no convolution of its own. */
-static gw_status convolve_in_steps(gw_operator *op, int64_t first, const gw_convolution *whole) {
-    gw_context *context = op->base.context;
-    const gw_spectrum *doubled = &op->doubled;
-    const int64_t *cells = doubled->job.cells;
-    const gw_weighing product = {.precision = op->problem.precision,
-                                 .count = whole->count,
-                                 .cells = {cells[0], cells[1], cells[2]},
-                                 .factors = whole->kernel,
-                                 .input = doubled->grid,
-                                 .output = doubled->grid.data};
-    void *views = whole->maps ? op->views.data : NULL;
-    if (views)
-        GW_TRY(gw_make_views(op, whole->input, first, whole->count));
-    GW_TRY(gw_modes_to_grid(context, doubled, -1, whole->count, views ? views : whole->input));
-    GW_TRY(gw_recon_on(context)->weigh(context, &product));
-    GW_TRY(gw_grid_to_modes(context, doubled, 1, whole->count, views ? views : whole->output));
-    return views ? gw_combine_views(op, first, whole->count, whole->output) : GW_OK;
-}
-
 gw_status gw_toeplitz_apply(gw_operator *op, int64_t first, int64_t count, const void *input,
                             void *output) {
     gw_context *context = op->base.context;
-    const gw_fourier_table *table = gw_fourier_on(context);
     const gw_convolution product = {
         .count = count,
         .kernel = op->kernel.data,
@@ -147,9 +127,7 @@ gw_status gw_toeplitz_apply(gw_operator *op, int64_t first, int64_t count, const
         .input = input,
         .output = output};
     GW_TRY(gw_checkpoint(context, (double)count * cost_of(context, &op->doubled.job).seconds));
-    if (!table->convolve)
-        return convolve_in_steps(op, first, &product);
-    return table->convolve(context, op->doubled.fft, &product);
+    return gw_fourier_on(context)->convolve(context, op->doubled.fft, &product);
 }
 
 void gw_toeplitz_release(gw_operator *op) {

@@ -5,15 +5,15 @@
 #include "apps/recon/descent.h"
 #include "device/device.h"
 
-/* Multiplies each of `count` complex grids by one packed array of reals, or by their squares. */
+/* Multiplies each of `count` packed complex arrays by one array of reals, or by their squares. A
+ * factor of 0 gives 0, even where the input is not finite. */
 typedef struct gw_weighing {
     gw_precision precision;
-    int64_t count, cells[3];
+    int64_t count, length;
     const void *factors;
     bool squared;
-    bool drops; /* a factor of 0 gives 0, even where the input is not finite */
-    gw_grid input;
-    void *output; /* laid out as the input, which it may be */
+    const void *input;
+    void *output; /* it may be the input */
 } gw_weighing;
 
 /* image[k] = sum_c conj(maps[c][k]) views[c][k], for c below `count` and k below `length`. */

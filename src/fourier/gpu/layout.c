@@ -1,6 +1,136 @@
+/* A pass runs at the speed of memory if it has few stages, small radices, and several blocks on
+ * each processor, and if each block reads whole cache lines. These rules weigh those. */
 #include "fourier/gpu/layout.h"
 
-void gw_place_pass(gw_pass *pass, int axis, int digit) {
+enum {
+    CACHE_LINE_BYTES = 128,
+    SECTOR_BYTES = 32,
+    WARP = 32,
+    USUAL_THREADS = 128, /* of a block, where nothing asks for more */
+    LONGEST_DIGIT = 1024 /* of an axis that has several */
+};
+
+/* A stage with small butterflies leaves many threads idle in the others. */
+static const double MOST_UNEVEN = 2.6;
+
+/* ---- Radices ---- */
+
+static bool is_radix(int64_t number) {
+    for (int i = 0; i < GW_RADICES; i++)
+        if (gw_radices[i] >= number)
+            return gw_radices[i] == number;
+    return false;
+}
+
+/* Takes radices in falling order, if a kernel has them. */
+static bool take_radices(gw_precision precision, gw_block_shape *shape) {
+    for (shape->kernel = 0; shape->kernel < GW_PASS_KERNELS; shape->kernel++) {
+        const gw_pass_kernel kernel = gw_pass_kernels[shape->kernel];
+        if (kernel.precision == precision && shape->radices[0] <= kernel.most_radix &&
+            shape->radices[shape->stages - 1] >= kernel.least_radix)
+            return true;
+    }
+    return false;
+}
+
+/* The fewest stages, and then the most even radices. */
+static bool find_radices(gw_precision precision, int length, gw_block_shape *shape) {
+    for (int i = 0; i < GW_RADICES; i++) {
+        const int first = gw_radices[i], second = length / first;
+        *shape = (gw_block_shape){.stages = 2, .radices = {first, second, 1}};
+        if (first * second == length && second <= first && is_radix(second) &&
+            (first <= MOST_UNEVEN * second || length < WARP) && take_radices(precision, shape))
+            return true;
+    }
+    for (int i = 0; i < GW_RADICES; i++)
+        for (int j = 1; j <= i && length % gw_radices[i] == 0; j++) {
+            const int first = gw_radices[i], second = gw_radices[j],
+                      third = length / (first * second);
+            *shape = (gw_block_shape){.stages = 3, .radices = {first, second, third}};
+            if (first * second * third == length && third <= second && third > 1 &&
+                is_radix(third) && take_radices(precision, shape))
+                return true;
+        }
+    return false;
+}
+
+/* ---- Blocks ---- */
+
+static gw_divisor divisor_of(int value) {
+    return (gw_divisor){value, 0x7fffffffU / (unsigned)value + 1};
+}
+
+static void lay_out_stages(gw_pass *pass) {
+    const int *radices = pass->shape.radices, last = pass->shape.stages - 1;
+    pass->run = pass->length / radices[0] | 1;
+    pass->root_count = 0;
+    for (int i = 0; i <= last; i++) {
+        const int flies = pass->length / radices[i], runs = i == 0 ? 1 : radices[0];
+        pass->stages[i] = (gw_stage){.radix = radices[i],
+                                     .flies = divisor_of(flies),
+                                     .along = i == last ? !gw_goes_across(pass) : gw_is_last(pass),
+                                     .runs = divisor_of(runs),
+                                     .spacing = i == last ? radices[i] : 1,
+                                     .gap = i == 0      ? pass->run
+                                            : i == last ? 1
+                                                        : flies / runs,
+                                     .first_root = pass->root_count};
+        if (i < last)
+            pass->root_count += radices[i] * (int)gw_round_up(flies / runs, GW_ROOT_RUN);
+    }
+}
+
+static int most_flies(const gw_pass *pass) {
+    int most = 0;
+    for (int i = 0; i < pass->shape.stages; i++)
+        most = (int)gw_max(most, pass->stages[i].flies.value);
+    return most;
+}
+
+/* One access to shared memory takes a cache line's bytes. The threads of a stage either step
+ * through the runs of a line, whose distance is odd, or first through the lines, which then leave
+ * gaps for that. A global load waits behind those that go to memory, so the roots are copied unless
+ * that costs too much room. */
+bool gw_set_block_lines(const gw_gpu *gpu, gw_pass *pass, int lines) {
+    const int value_bytes = (int)gw_complex_bytes(pass->precision);
+    const int gap = (int)gw_max(CACHE_LINE_BYTES / value_bytes / lines, 1);
+    pass->shape.lines = lines;
+    pass->lines = divisor_of(lines);
+    pass->threads = (int)gw_round_up((int64_t)most_flies(pass) * lines, WARP);
+    pass->row = pass->run * pass->shape.radices[0];
+    if (gw_goes_across(pass))
+        pass->row = gap * ((int)gw_divide_up(pass->row, gap) | 1);
+    pass->copied_roots = 2 * pass->root_count <= lines * pass->row ? pass->root_count : 0;
+    const int digit_roots = pass->after > 1 ? pass->shape.radices[pass->shape.stages - 1] | 1 : 0;
+    pass->shared_bytes = lines * (int)sizeof(gw_line) +
+                         (pass->copied_roots + lines * (pass->row + digit_roots)) * value_bytes;
+    return pass->threads <= gw_pass_kernels[pass->shape.kernel].most_threads &&
+           pass->shared_bytes <= gpu->shared_bytes;
+}
+
+/* Lines that are neighbours in memory go together by the cache line, or at least by the sector.
+ * Fewer go where a processor could not hold two blocks, or where some would have none. */
+static bool choose_lines(const gw_gpu *gpu, gw_pass *pass, double all_lines) {
+    const int value_bytes = (int)gw_complex_bytes(pass->precision);
+    const bool across = gw_goes_across(pass);
+    const int fewest = across ? SECTOR_BYTES / value_bytes : 1;
+    int lines =
+        across ? CACHE_LINE_BYTES / value_bytes : (int)gw_max(USUAL_THREADS / most_flies(pass), 1);
+    while (across && lines * most_flies(pass) <= USUAL_THREADS)
+        lines *= 2;
+    for (; lines > fewest; lines /= 2)
+        if (gw_set_block_lines(gpu, pass, lines) &&
+            2 * pass->threads <= gw_pass_kernels[pass->shape.kernel].most_threads &&
+            2 * pass->shared_bytes <= gpu->shared_bytes &&
+            (all_lines >= lines * gpu->processors || pass->threads <= USUAL_THREADS))
+            return true;
+    return gw_set_block_lines(gpu, pass, fewest);
+}
+
+/* ---- Passes ---- */
+
+/* Returns whether the GPU can take that digit of pass->axes in one pass. */
+static bool plan_pass(const gw_gpu *gpu, int64_t group, int axis, int digit, gw_pass *pass) {
     const gw_fft_axis *own = &pass->axes[axis];
     pass->axis = axis;
     pass->digit = digit;
@@ -10,85 +140,74 @@ void gw_place_pass(gw_pass *pass, int axis, int digit) {
         pass->before *= own->digits[earlier];
     pass->after = own->cells / (pass->before * pass->length);
     pass->step = own->stride * pass->after;
-    pass->lines = pass->step * pass->before;
+    pass->grid_lines = pass->step * pass->before;
     for (int slower = axis + 1; slower < 3; slower++)
-        pass->lines *= pass->axes[slower].modes;
-}
+        pass->grid_lines *= pass->axes[slower].modes;
+    if (!find_radices(pass->precision, pass->length, &pass->shape))
+        return false;
 
-/* One access to shared memory takes 128 bytes. The threads of a stage either step through the runs
- * of a line, whose distance is odd, or first through the lines, which then leave gaps for that. */
-void gw_shape_pass(gw_pass *pass, gw_block_shape shape) {
-    const int value_bytes = (int)gw_complex_bytes(pass->precision), last = shape.stages - 1;
-    const bool rows = gw_is_last(pass), across = !rows || pass->before > 1;
-    pass->shape = shape;
-    pass->lanes = gw_divisor_of(shape.lanes);
-    pass->run = pass->length / shape.radices[0] | 1;
-    int most_flies = 0;
-    for (int i = 0; i <= last; i++) {
-        const int radix = shape.radices[i], flies = pass->length / radix;
-        const int runs = i == 0 ? 1 : shape.radices[0];
-        const bool along = i == last ? !across : rows;
-        pass->stages[i] = (gw_stage){radix, gw_divisor_of(flies), along,
-                                     .runs = gw_divisor_of(runs),
-                                     .spacing = i == last ? radix : 1,
-                                     .gap = i == 0 ? pass->run : i == last ? 1 : flies / runs};
-        most_flies = (int)gw_max(most_flies, flies);
+    /* Across the lines it is quicker to meet the grid with more threads. */
+    int *radices = pass->shape.radices;
+    if (!gw_is_last(pass) && pass->shape.stages == 2 && radices[1] > 1) {
+        radices[0] = radices[1];
+        radices[1] = pass->length / radices[0];
     }
-    pass->threads = (int)gw_round_up((int64_t)most_flies * shape.lanes, 32);
-    pass->row = pass->run * shape.radices[0];
-    const int gap = (int)gw_max(128 / value_bytes / shape.lanes, 1);
-    if (across)
-        pass->row = gap * ((int)gw_divide_up(pass->row, gap) | 1);
-    const int twists = pass->after > 1 ? shape.radices[last] | 1 : 0;
-    pass->shared_bytes = shape.lanes * ((int)sizeof(gw_line) + (pass->row + twists) * value_bytes);
+    lay_out_stages(pass);
+    return choose_lines(gpu, pass, (double)pass->grid_lines * (double)group);
 }
 
-static int best_radices(int length, int most, int radices[3]) {
-    int best = 99, stages = 0;
-    for (int i = 0; i < GW_RADICES; i++)
-        for (int j = 0; j <= i; j++)
-            for (int k = 0; k <= j; k++) {
-                const int a = gw_radices[i], b = gw_radices[j], c = gw_radices[k];
-                if (a * b * c == length && a <= most && a + (c > 1 ? 20 : 0) < best) {
-                    best = a + (c > 1 ? 20 : 0), stages = c > 1 ? 3 : 2;
-                    radices[0] = a, radices[1] = b, radices[2] = c;
-                }
+/* The divisor of `cells` that is nearest to an even share among `count` digits. Products of two
+ * like radices are quick, and a multiple of 4 keeps the steps of the earlier digits aligned. */
+static int choose_digit(gw_precision precision, int64_t cells, int count) {
+    const double share = pow((double)cells, 1.0 / count), most = precision == GW_SINGLE ? 32 : 25;
+    double least = INFINITY;
+    int best = 1;
+    for (int i = 1; i < GW_RADICES && gw_radices[i] <= most; i++)
+        for (int j = 0; j <= i && cells % gw_radices[i] == 0; j++) {
+            const int digit = gw_radices[i] * gw_radices[j];
+            const double misfit = fmax(digit / share, share / digit) * gw_radices[i] /
+                                  gw_radices[j] * (digit % 4 == 0 ? 1 : 1.25);
+            if (misfit < least && cells % digit == 0) {
+                least = misfit;
+                best = digit;
             }
-    return stages;
+        }
+    return best;
 }
 
-int gw_lab_longest = 512;
+/* Plans an axis in `count` passes, which follow `pattern`. Returns whether that works. */
+static bool plan_axis(const gw_gpu *gpu, int64_t group, int axis, int count, gw_pass *pattern,
+                      gw_pass *passes) {
+    gw_fft_axis *own = &pattern->axes[axis];
+    int64_t rest = own->cells;
+    own->count = count;
+    for (int digit = count - 1; digit > 0; rest /= own->digits[digit--])
+        if ((own->digits[digit] = choose_digit(pattern->precision, rest, digit + 1)) == 1)
+            return false;
+    if (rest == 1 || rest > (count > 1 ? LONGEST_DIGIT : INT16_MAX))
+        return false;
+    own->digits[0] = (int)rest;
+    for (int digit = 0; digit < count; digit++) {
+        passes[digit] = *pattern;
+        if (!plan_pass(gpu, group, axis, digit, &passes[digit]))
+            return false;
+    }
+    return true;
+}
+
 int gw_list_passes(const gw_gpu *gpu, const gw_fourier_job *job, gw_pass passes[GW_MOST_PASSES]) {
-    (void)gpu;
-    gw_pass pass = {.precision = job->precision, .order = job->order};
-    int radices[3], count = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        gw_fft_axis *own = &pass.axes[axis];
-        *own = (gw_fft_axis){job->modes[axis], job->cells[axis],
-                             axis ? own[-1].stride * own[-1].cells : 1, 0, {0}};
-        for (int64_t rest = own->cells; rest > 1; rest /= own->digits[own->count++]) {
-            int digit = gw_lab_longest;
-            while (rest % digit || !best_radices(digit, 16, radices))
-                digit--;
-            own->digits[own->count] = digit;
+    if (gw_volume(job->cells) > (double)GW_MAX_ELEMENTS)
+        return 0;
+    gw_pass pattern = {.precision = job->precision, .order = job->order};
+    for (int64_t axis = 0, stride = 1; axis < 3; stride *= job->cells[axis++])
+        pattern.axes[axis] = (gw_fft_axis){job->modes[axis], job->cells[axis], .stride = stride};
+    int planned = 0;
+    for (int axis = job->dim - 1; axis >= 0; planned += pattern.axes[axis--].count)
+        for (int count = 1;; count++) {
+            if (count > GW_MOST_DIGITS || planned + count > GW_MOST_PASSES)
+                return 0;
+            if (plan_axis(gpu, job->group, axis, count, &pattern, passes + planned))
+                break;
         }
-    }
-    for (int axis = job->dim - 1; axis >= 0; axis--)
-        for (int digit = 0; digit < pass.axes[axis].count; digit++) {
-            gw_place_pass(&pass, axis, digit);
-            gw_block_shape shape = {job->precision == GW_SINGLE ? 0 : 4, .lanes = 4};
-            shape.stages = best_radices(pass.length, 16, shape.radices);
-            gw_shape_pass(&pass, shape);
-            passes[count++] = pass;
-        }
-    return count;
-}
-
-double gw_passes_bytes(const gw_fourier_job *job, const gw_pass *passes, int count) {
-    double values = gw_volume(job->cells) * (double)job->group;
-    for (const gw_pass *pass = passes; pass < passes + count; pass++) {
-        const int64_t corrections = pass->after == 1 ? job->modes[pass->axis] / 2 + 1 : 0;
-        values += gw_root_count(pass, 0) + gw_root_count(pass, 1) + (double)corrections / 2;
-    }
-    return values * (double)gw_complex_bytes(job->precision) + (double)job->group * sizeof(gw_gauge);
+    return planned;
 }

@@ -1,4 +1,4 @@
-/* Lays out the passes of a job (fourier/gpu/pass.h). */
+/* Cuts the FFT of a job into passes (fourier/gpu/pass.h), and shapes their blocks. */
 #ifndef GW_FOURIER_GPU_LAYOUT_H
 #define GW_FOURIER_GPU_LAYOUT_H
 
@@ -9,22 +9,16 @@ enum {
     GW_MOST_PASSES = GW_MOST_DIGITS + 4
 };
 
-/* Sets all that does not depend on the shape of the blocks, for one digit of pass->axes. */
-void gw_place_pass(gw_pass *pass, int axis, int digit);
-
-/* Sets the rest, but for the pointers. */
-void gw_shape_pass(gw_pass *pass, gw_block_shape shape);
-
-/* In the order from the grid to the modes. Returns their number. */
+/* In the order from the grid to the modes, with null pointers. Returns their number, or 0 for a job
+ * that is too large for any memory. */
 int gw_list_passes(const gw_gpu *gpu, const gw_fourier_job *job, gw_pass passes[GW_MOST_PASSES]);
 
-/* Of the grids, their gauges, and the passes' tables. */
-double gw_passes_bytes(const gw_fourier_job *job, const gw_pass *passes, int count);
+/* Gives a pass's blocks so many lines. Returns whether the GPU can run them. */
+bool gw_set_block_lines(const gw_gpu *gpu, gw_pass *pass, int lines);
 
-/* The roots of a stage. */
-GW_INLINE int gw_root_count(const gw_pass *pass, int stage) {
-    const gw_stage *own = &pass->stages[stage];
-    return stage + 1 >= pass->shape.stages ? 0 : own->radix * (int)gw_round_up(own->flies.value / own->runs.value, GW_ROOT_RUN);
+/* Whether neighbouring threads reach for neighbouring lines in the grid or among the modes. */
+static inline bool gw_goes_across(const gw_pass *pass) {
+    return !gw_is_last(pass) || pass->before > 1;
 }
 
 #endif

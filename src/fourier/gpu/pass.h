@@ -4,9 +4,9 @@
  * of which a short axis has one. A pass transforms the lines along one digit, and stores frequency
  * k of a line where its cell k was. From the grid to the modes, the passes go from the slowest
  * digit of the slowest axis to the fastest of axis 0. So on an axis with the digits (A, B),
- * frequency a + A b ends at place a B + b. The last pass of an axis deconvolves, and stores only
- * the frequencies that are modes. Later passes skip the lines of the others, and the last of all
- * stores into the caller's array. From the modes to the grid, the same steps are transposed.
+ * frequency a + A b ends at place a B + b. The last pass of an axis stores only the frequencies
+ * that are modes, and later passes skip the lines of the others. The last pass of all deconvolves,
+ * and stores into the caller's array. From the modes to the grid, the same steps are transposed.
  *
  * All passes have the sign -1. The other sign conjugates at both ends. */
 #ifndef GW_FOURIER_GPU_PASS_H
@@ -16,14 +16,47 @@
 
 enum {
     GW_MOST_DIGITS = 6,
-    GW_MOST_STAGES = 3
+    GW_MOST_STAGES = 3,
+    GW_ROOT_RUN = 16
 };
 
 typedef struct gw_fft_axis {
     int64_t modes, cells, stride;
-    int count; /* of the digits */
+    int count; /* of the digits; 0 if the axis is not used */
     int digits[GW_MOST_DIGITS];
 } gw_fft_axis;
+
+/* ---- Kernels ---- */
+
+static GW_CONSTANT int gw_radices[] = {1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 12, 14,
+                                       15, 16, 18, 20, 21, 24, 25, 27, 28, 30, 32};
+
+/* A kernel has the radices of a range. The largest decides how many registers a thread takes, and
+ * so how many threads a processor holds. */
+typedef struct gw_pass_kernel {
+    gw_precision precision;
+    int least_radix, most_radix;
+    int most_threads;
+} gw_pass_kernel;
+
+static GW_CONSTANT gw_pass_kernel gw_pass_kernels[] = {
+    {GW_SINGLE, 1, 16, 1024}, {GW_SINGLE, 9, 21, 768}, {GW_SINGLE, 10, 32, 512},
+    {GW_DOUBLE, 1, 12, 768},  {GW_DOUBLE, 5, 16, 512}, {GW_DOUBLE, 9, 25, 384}};
+
+enum {
+    GW_PASS_KERNELS = sizeof gw_pass_kernels / sizeof *gw_pass_kernels,
+    GW_RADICES = sizeof gw_radices / sizeof *gw_radices
+};
+
+/* ---- Blocks ---- */
+
+/* A block transforms a few lines in two or three stages (kernels/stages.cuh). In each, a thread
+ * takes as many values of one line as the stage's radix through a butterfly in its registers. */
+typedef struct gw_block_shape {
+    int kernel; /* a row of gw_pass_kernels */
+    int stages, radices[GW_MOST_STAGES];
+    int lines;
+} gw_block_shape;
 
 /* Divides numbers under 2^15 by one multiplication. */
 typedef struct gw_divisor {
@@ -31,103 +64,73 @@ typedef struct gw_divisor {
     unsigned inverse;
 } gw_divisor;
 
-static inline gw_divisor gw_divisor_of(int value) {
-    const gw_divisor divisor = {value, 0x7fffffffU / (unsigned)value + 1};
-    return divisor;
-}
-
-/* A block transforms a few lines in two or three stages (kernels/stages.cuh). In each, a thread
- * takes `radix` values of one line through a butterfly in its registers. */
 typedef struct gw_stage {
     int radix;
-    gw_divisor flies;          /* the butterflies of a line */
-    bool along;         /* neighbouring threads take one line; otherwise, neighbouring lines */
-    /* In shared memory, butterfly r + runs * p has the values r * run + p * spacing + i * gap. */
+    gw_divisor flies; /* the butterflies of a line */
+    bool along;       /* neighbouring threads take one line; otherwise, neighbouring lines */
+    /* In shared memory, butterfly r + runs * p has its value i at r * run + p * spacing + i * gap.
+     */
     gw_divisor runs;
     int spacing, gap;
-    void *roots; /* of unity, at gw_root_index; the last stage has none */
+    int first_root; /* among the pass's; the last stage has none */
 } gw_stage;
 
-/* Neighbouring threads find neighbouring roots, and a thread finds its own at fixed distances. */
-enum {
-    GW_ROOT_RUN = 16
-};
-
-GW_INLINE int gw_root_index(int radix, unsigned place, int value) {
-    return (int)(place / GW_ROOT_RUN * radix + value) * GW_ROOT_RUN + (int)(place % GW_ROOT_RUN);
+/* Where a stage keeps the root for value i of the butterflies with that p. Neighbouring threads
+ * find neighbouring roots, and a thread finds its own at fixed distances. */
+GW_INLINE int gw_root_index(int radix, unsigned p, int i) {
+    return (int)(p / GW_ROOT_RUN * radix + i) * GW_ROOT_RUN + (int)(p % GW_ROOT_RUN);
 }
-
-typedef struct gw_pass_kernel {
-    gw_precision precision;
-    int least_radix, most_radix;
-    int most_threads; /* which bounds the registers of each */
-} gw_pass_kernel;
-
-static GW_CONSTANT gw_pass_kernel gw_pass_kernels[] = {
-    {GW_SINGLE, 1, 16, 1024}, {GW_SINGLE, 6, 21, 768}, {GW_SINGLE, 10, 32, 512},
-    {GW_DOUBLE, 1, 8, 1024}, {GW_DOUBLE, 1, 16, 512}, {GW_DOUBLE, 10, 25, 384}, {GW_SINGLE, 10, 25, 640}, {GW_DOUBLE, 4, 12, 768}, {GW_DOUBLE, 6, 16, 640}};
-
-static GW_CONSTANT int gw_radices[] = {1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 12, 14,
-                                       15, 16, 18, 20, 21, 24, 25, 27, 28, 30, 32};
-
-enum {
-    GW_PASS_KERNELS = sizeof gw_pass_kernels / sizeof *gw_pass_kernels,
-    GW_RADICES = sizeof gw_radices / sizeof *gw_radices
-};
-
-/* How the blocks of a pass are made up. */
-typedef struct gw_block_shape {
-    int kernel; /* a row of gw_pass_kernels */
-    int stages, radices[GW_MOST_STAGES];
-    int lanes; /* the lines of a block */
-} gw_block_shape;
 
 /* What a block keeps of each of its lines (kernels/lines.cuh). */
 typedef struct gw_line {
-    int64_t grid, cell; /* where its grid starts among the grids, and where it does itself */
-    int64_t mode;      /* where it starts among the modes */
-    int64_t frequency; /* of its first value; if more digits follow, their part of its cells */
+    int64_t grid;       /* the number of its own */
+    int64_t cell, mode; /* where it starts in the grids, and among the modes */
+    /* By axis, the frequency of its first value. On an axis with digits still to come, it is
+     * instead their part of the cell's number. */
+    int64_t frequencies[3];
     int positive_end, negative_begin; /* the values between these are no modes */
-    double scale; /* in the last pass: the corrections of the other axes, and the gauge */
+    int64_t unused;                   /* so that the values after the lines are aligned */
 } gw_line;
 
+/* ---- Passes ---- */
+
 typedef struct gw_pass {
-    /* ---- Set when it is planned ---- */
-    gw_fft_axis axes[3];
+    /* Which lines it takes. */
     gw_precision precision;
     gw_mode_order order;
+    gw_fft_axis axes[3];
     int axis, digit;
-    int length;     /* of a line */
-    int64_t step;   /* between its values in the grid */
-    int64_t before; /* the product of the axis's earlier digits */
-    int64_t after;  /* and of its later ones */
-    int64_t lines;  /* of one grid */
+    int length;            /* of a line */
+    int64_t step;          /* between its values in the grid */
+    int64_t before, after; /* the products of the axis's earlier digits, and of its later ones */
+    int64_t grid_lines;    /* of one grid */
 
+    /* How a block takes them. */
     gw_block_shape shape;
     gw_stage stages[GW_MOST_STAGES];
-    gw_divisor lanes;
-    int threads;
-    int run, row;    /* in shared memory, the distance between two runs, and between two lines */
-    int shared_bytes;
+    gw_divisor lines;
+    int threads, shared_bytes;
+    int run, row;     /* in shared memory, the distance between two runs, and between two lines */
+    int root_count;   /* of all the stages */
+    int copied_roots; /* into shared memory: all or none */
 
-    void *grids;
-    const void *corrections[3]; /* by |k| */
+    /* What the plan holds. */
+    void *grids, *roots;
+    const void *corrections[3]; /* by |k|, in the last pass */
 
-    /* ---- Set for each launch. It goes to the grid, or to the modes, or there and back. ---- */
+    /* One launch. It goes to the grid, or to the modes, or there and back. */
     int64_t count; /* of the grids */
     bool to_grid, to_modes;
     bool reverses; /* its blocks start at the end, which the pass before has left in the cache */
-    const void *kernel;  /* the factors in between, or null */
-    bool conjugates;     /* the cells */
-    bool conjugates_modes;
-    const void *input;   /* the modes, in the last pass */
+    bool conjugates_cells, conjugates_modes;
+    const void *kernel; /* the factors between there and back, or null */
+    /* In the last pass, as in gw_convolution. With maps a block has one line of every grid. */
+    const void *input, *maps;
     void *output;
-    const gw_gauge *gauges;    /* or null */
-    const void *maps;    /* or null; with them, `count` is at most the lanes */
     bool adds;
+    const gw_gauge *gauges; /* or null */
 } gw_pass;
 
-/* Whether the lines on the pass's far side from the grid are in the caller's array. */
 GW_INLINE bool gw_is_last(const gw_pass *pass) {
     return pass->step == 1;
 }

@@ -7,9 +7,9 @@
 #include <stdlib.h>
 
 struct gw_grid_fft {
-    gw_buffer memory; /* the grids, their gauges, the roots and the corrections */
-    gw_gauge *gauges; /* or null */
-    int64_t modes;    /* of one transform */
+    gw_buffer memory;     /* the grids, their gauges, the roots and the corrections */
+    gw_gauge *gauges;     /* or null */
+    int64_t modes, cells; /* of one transform */
     int count;
     gw_pass passes[GW_MOST_PASSES];
 };
@@ -20,34 +20,33 @@ static gw_status create(gw_context *context, const gw_fourier_job *job,
     if (!made)
         return GW_OUT_OF_HOST_MEMORY;
     made->modes = gw_product(job->modes);
-    made->count = gw_list_passes(gw_gpu_of(context), job, made->passes);
+    made->cells = gw_product(job->cells);
     GW_TRY(gw_buffer_reserve(context, &made->memory,
-                             (size_t)gw_passes_bytes(job, made->passes, made->count)));
+                             (size_t)gw_cuda_fourier_cost(context, job).bytes));
+    made->count = gw_list_passes(gw_gpu_of(context), job, made->passes);
 
     const size_t value_bytes = gw_complex_bytes(job->precision);
     const size_t gauge_bytes = (size_t)job->group * sizeof(gw_gauge);
-    char *next = (char *)made->memory.data + (size_t)(job->group * gw_product(job->cells)) * value_bytes;
+    char *next = (char *)made->memory.data + (size_t)(job->group * made->cells) * value_bytes;
     GW_TRY(gw_clear(context, next, gauge_bytes));
     made->gauges = job->gauged ? (gw_gauge *)next : NULL;
     next += gauge_bytes;
     gw_pass *const end = made->passes + made->count;
     for (gw_pass *pass = made->passes; pass < end; pass++) {
         pass->grids = made->memory.data;
-        for (int stage = 0; stage + 1 < pass->shape.stages; stage++) {
-            pass->stages[stage].roots = next;
-            next += (size_t)gw_root_count(pass, stage) * value_bytes;
-        }
+        pass->roots = next;
+        next += (size_t)pass->root_count * value_bytes;
         GW_TRY(gw_prepare_pass(context, pass));
     }
     for (int axis = 0; axis < job->dim; axis++) {
-        const size_t bytes = (size_t)(job->modes[axis] / 2 + 1) * gw_real_bytes(job->precision);
+        const size_t bytes = gw_correction_bytes(job, axis);
         GW_TRY(gw_copy(context, next, corrections[axis], bytes));
         end[-1].corrections[axis] = next;
         next += bytes;
     }
     *grid = (gw_grid){made->memory.data,
                       {1, job->cells[0], job->cells[0] * job->cells[1]},
-                      gw_product(job->cells),
+                      made->cells,
                       made->gauges};
     return GW_OK;
 }
@@ -59,15 +58,19 @@ static void destroy(gw_context *context, gw_grid_fft *fft) {
     free(fft);
 }
 
-/* A block sums over its lanes, so more maps than that take several launches. */
+/* A block sums over the grids, so more of them than it can hold take several launches. */
 static gw_status launch_with_maps(gw_context *context, const gw_grid_fft *fft, gw_pass *pass) {
-    const size_t lane_bytes = (size_t)pass->shape.lanes * gw_complex_bytes(pass->precision);
-    for (int64_t left = pass->count; left > 0; left -= pass->shape.lanes) {
-        pass->count = gw_min(left, pass->shape.lanes);
+    const gw_gpu *gpu = gw_gpu_of(context);
+    const size_t value_bytes = gw_complex_bytes(pass->precision);
+    int most = (int)gw_min(pass->count, gw_pass_kernels[pass->shape.kernel].most_threads);
+    while (!gw_set_block_lines(gpu, pass, most))
+        most = most * 7 / 8;
+    for (int64_t left = pass->count; left > 0; left -= pass->count) {
+        pass->count = gw_even_group(left, most);
+        gw_set_block_lines(gpu, pass, (int)pass->count);
         GW_TRY(gw_launch_pass(context, pass));
-        pass->maps = (const char *)pass->maps + lane_bytes * (size_t)fft->modes;
-        pass->grids = (char *)pass->grids +
-                      lane_bytes * (size_t)(pass->axes[2].stride * pass->axes[2].cells);
+        pass->maps = (const char *)pass->maps + (size_t)(pass->count * fft->modes) * value_bytes;
+        pass->grids = (char *)pass->grids + (size_t)(pass->count * fft->cells) * value_bytes;
         pass->adds = true;
     }
     return GW_OK;
@@ -87,7 +90,7 @@ static gw_status run_pass(gw_context *context, const gw_grid_fft *fft, int index
     pass.to_modes = way != TO_GRID;
     pass.reverses = (index % 2 == 0) == (way != TO_GRID);
     pass.kernel = way == TURN ? arrays->kernel : NULL;
-    pass.conjugates = sign > 0 && index == 0;
+    pass.conjugates_cells = sign > 0 && index == 0;
     if (!gw_is_last(&pass))
         return gw_launch_pass(context, &pass);
     pass.conjugates_modes = sign > 0;
@@ -109,8 +112,9 @@ static gw_status grid_to_modes(gw_context *context, gw_grid_fft *fft, int sign, 
 
 static gw_status modes_to_grid(gw_context *context, gw_grid_fft *fft, int sign, int64_t count,
                                const void *modes) {
-    const gw_gauging gauging = {fft->passes[0].precision, count, fft->modes, modes,
-                                .may_overflow = true,   .gauges = fft->gauges};
+    const gw_gauging gauging = {
+        fft->passes[0].precision, count, fft->modes, modes, .may_overflow = true,
+        .gauges = fft->gauges};
     if (fft->gauges)
         GW_CUDA_TRY(gw_launch_gauge(gw_cuda(context)->stream, &gauging), "an FFT");
     const gw_convolution arrays = {.count = count, .input = modes};

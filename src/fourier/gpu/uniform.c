@@ -1,39 +1,108 @@
-/* The FFT of the caller's packed arrays, which is cuFFT's. */
+/* The FFT of the caller's packed arrays, which is cuFFT's. Nothing else needs that library, so it
+ * is opened on first use. */
+#include "device/gpu/context.h"
 #include "fourier/fourier.h"
-#include "fourier/gpu/library.h"
 
+#include <cufft.h>
+#include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
 
+#define FUNCTION(name) __typeof__(name) *name
+
+static struct {
+    FUNCTION(cufftCreate);
+    FUNCTION(cufftSetAutoAllocation);
+    FUNCTION(cufftMakePlanMany64);
+    FUNCTION(cufftSetStream);
+    FUNCTION(cufftSetWorkArea);
+    FUNCTION(cufftExecC2C);
+    FUNCTION(cufftExecZ2Z);
+    FUNCTION(cufftDestroy);
+    char why_not[GW_MESSAGE_BYTES / 2]; /* empty if all are there */
+} library;
+
+#define FIND(name) (*(void **)&library.name = dlsym(opened, #name))
+
+static void open_library(void) {
+    char file[32];
+    snprintf(file, sizeof file, "libcufft.so.%d", CUFFT_VER_MAJOR);
+    void *opened = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+    if (!(opened && FIND(cufftCreate) && FIND(cufftSetAutoAllocation) &&
+          FIND(cufftMakePlanMany64) && FIND(cufftSetStream) && FIND(cufftSetWorkArea) &&
+          FIND(cufftExecC2C) && FIND(cufftExecZ2Z) && FIND(cufftDestroy)))
+        snprintf(library.why_not, sizeof library.why_not, "%s", dlerror());
+}
+
 struct gw_uniform {
-    gw_cufft plan;
+    bool exists;
+    cufftHandle plan;
+    gw_precision precision;
     gw_buffer workspace;
 };
 
+static gw_status library_status(cufftResult result, const char *action) {
+    if (result == CUFFT_SUCCESS)
+        return GW_OK;
+    if (result == CUFFT_ALLOC_FAILED)
+        return GW_FAIL(GW_ERROR_MEMORY, "cuFFT ran out of memory in %s", action);
+    return GW_FAIL(GW_ERROR_DEVICE, "cuFFT failed in %s, with cufftResult %d", action, (int)result);
+}
+
+#define PLANNING(call) GW_TRY(library_status(library.call, "planning"))
+
 static gw_status create(gw_context *context, gw_precision precision, int dim,
                         const int64_t sizes[3], int64_t count, gw_uniform **fft) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, open_library);
+    if (library.why_not[0])
+        return GW_FAIL(
+            GW_ERROR_DEVICE,
+            "the uniform FFT on a GPU needs cuFFT, from version %d of the CUDA toolkit: %s",
+            CUDART_VERSION / 1000, library.why_not);
     gw_uniform *made = *fft = calloc(1, sizeof *made);
     if (!made)
         return GW_OUT_OF_HOST_MEMORY;
-    GW_TRY(
-        gw_cufft_create(context, &made->plan, precision, dim, sizes, 1, gw_product(sizes), count));
-    GW_TRY(gw_buffer_reserve(context, &made->workspace, made->plan.workspace_bytes));
-    return gw_cufft_use(&made->plan, made->workspace.data);
+    long long slowest_first[3];
+    for (int axis = 0; axis < dim; axis++)
+        slowest_first[dim - 1 - axis] = sizes[axis];
+    const int64_t values = gw_product(sizes);
+    size_t bytes = 0;
+    PLANNING(cufftCreate(&made->plan));
+    made->exists = true;
+    made->precision = precision;
+    PLANNING(cufftSetAutoAllocation(made->plan, 0));
+    PLANNING(cufftMakePlanMany64(made->plan, dim, slowest_first, slowest_first, 1, values,
+                                 slowest_first, 1, values,
+                                 precision == GW_SINGLE ? CUFFT_C2C : CUFFT_Z2Z, count, &bytes));
+    PLANNING(cufftSetStream(made->plan, gw_cuda(context)->stream));
+    GW_TRY(gw_buffer_reserve(context, &made->workspace, bytes));
+    if (bytes > 0)
+        PLANNING(cufftSetWorkArea(made->plan, made->workspace.data));
+    return GW_OK;
 }
 
 static void destroy(gw_context *context, gw_uniform *fft) {
     gw_buffer_release(context, &fft->workspace);
-    gw_cufft_destroy(context, &fft->plan);
+    /* cuFFT would free tables at addresses that, after a reset, may be someone else's. */
+    if (fft->exists && !gw_cuda(context)->lost)
+        library.cufftDestroy(fft->plan);
     free(fft);
 }
 
 static int plans(const gw_uniform *fft) {
-    return fft->plan.exists;
+    return fft->exists;
 }
 
 static gw_status execute(gw_context *context, gw_uniform *fft, int sign, const void *input,
                          void *output) {
     (void)context;
-    return gw_cufft_run(&fft->plan, sign, input, output);
+    const int direction = sign < 0 ? CUFFT_FORWARD : CUFFT_INVERSE;
+    void *source = (void *)input; /* a complex transform out of place does not write to it */
+    return library_status(fft->precision == GW_SINGLE
+                              ? library.cufftExecC2C(fft->plan, source, output, direction)
+                              : library.cufftExecZ2Z(fft->plan, source, output, direction),
+                          "a transform");
 }
 
 const gw_uniform_table gw_cuda_uniform = {create, destroy, plans, execute};

@@ -10,6 +10,43 @@ enum {
 
 static const double seconds_per_value = 1e-9;
 
+/* ---- Weights ---- */
+
+SPECIALIZED void weigh_block(gw_precision precision, gw_weighing work, int64_t start) {
+    const int64_t length = gw_min(BLOCK, work.length - start);
+    double factors[BLOCK];
+    for (int64_t i = 0; i < length; i++) {
+        const double factor = gw_load_real(precision, work.factors, start + i);
+        factors[i] = work.squared ? factor * factor : factor;
+    }
+    for (int64_t array = 0; array < work.count; array++) {
+        const int64_t first = 2 * (start + array * work.length);
+        for (int64_t i = 0; i < length; i++) {
+            const double re = gw_load_real(precision, work.input, first + 2 * i);
+            const double im = gw_load_real(precision, work.input, first + 2 * i + 1);
+            gw_store_real(precision, work.output, first + 2 * i, factors[i] * re);
+            gw_store_real(precision, work.output, first + 2 * i + 1, factors[i] * im);
+        }
+    }
+    for (int64_t i = 0; i < length; i++)
+        for (int64_t array = 0; factors[i] == 0 && array < work.count; array++) {
+            const int64_t at = 2 * (start + array * work.length + i);
+            gw_store_real(precision, work.output, at, 0);
+            gw_store_real(precision, work.output, at + 1, 0);
+        }
+}
+
+static void weigh_task(void *state, int64_t block, int worker) {
+    (void)worker;
+    const gw_weighing *work = state;
+    GW_IN_PRECISION(work->precision, weigh_block, *work, block * BLOCK);
+}
+
+static gw_status weigh(gw_context *context, const gw_weighing *weighing) {
+    return gw_cpu_run(context, seconds_per_value * (double)(weighing->count * weighing->length),
+                      gw_divide_up(weighing->length, BLOCK), weigh_task, weighing);
+}
+
 /* ---- Grids, a block of one row at a time ---- */
 
 typedef struct segment {
@@ -28,42 +65,6 @@ static segment segment_at(const int64_t cells[3], const gw_grid *grid, int64_t i
                      .length = gw_min(BLOCK, cells[0] - x),
                      .packed = row * cells[0] + x,
                      .strided = x + y * grid->stride[1] + z * grid->stride[2]};
-}
-
-SPECIALIZED void weigh_segment(gw_precision precision, gw_weighing work, segment part) {
-    double factors[BLOCK];
-    for (int64_t i = 0; i < part.length; i++) {
-        const double factor = gw_load_real(precision, work.factors, part.packed + i);
-        factors[i] = work.squared ? factor * factor : factor;
-    }
-    for (int64_t grid = 0; grid < work.count; grid++) {
-        const int64_t first = 2 * (part.strided + grid * work.input.batch_stride);
-        for (int64_t i = 0; i < part.length; i++) {
-            const double re = gw_load_real(precision, work.input.data, first + 2 * i);
-            const double im = gw_load_real(precision, work.input.data, first + 2 * i + 1);
-            gw_store_real(precision, work.output, first + 2 * i, factors[i] * re);
-            gw_store_real(precision, work.output, first + 2 * i + 1, factors[i] * im);
-        }
-    }
-    for (int64_t i = 0; work.drops && i < part.length; i++)
-        for (int64_t grid = 0; factors[i] == 0 && grid < work.count; grid++) {
-            const int64_t at = 2 * (part.strided + grid * work.input.batch_stride + i);
-            gw_store_real(precision, work.output, at, 0);
-            gw_store_real(precision, work.output, at + 1, 0);
-        }
-}
-
-static void weigh_task(void *state, int64_t index, int worker) {
-    (void)worker;
-    const gw_weighing *work = state;
-    const segment part = segment_at(work->cells, &work->input, index);
-    GW_IN_PRECISION(work->precision, weigh_segment, *work, part);
-}
-
-static gw_status weigh(gw_context *context, const gw_weighing *weighing) {
-    return gw_cpu_run(context,
-                      seconds_per_value * (double)weighing->count * gw_volume(weighing->cells),
-                      segment_count(weighing->cells), weigh_task, weighing);
 }
 
 /* The phase of a cell is that of its segment's start times that of its place in the segment. */

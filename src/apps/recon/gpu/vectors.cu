@@ -1,4 +1,4 @@
-/* The vector operations of apps/recon/vectors.h. In the products with weights, maps and kernels a
+/* The vector operations of apps/recon/vectors.h. In the products with weights and maps a
  * thread takes one element through all of a group's arrays, so what they share is read once. */
 #include "apps/recon/vectors.h"
 #include "device/gpu/common.cuh"
@@ -38,17 +38,14 @@ struct Cell {
 };
 
 template <class Real>
-__global__ void weigh_cells(const __grid_constant__ gw_weighing work) {
+__global__ void weigh_values(const __grid_constant__ gw_weighing work) {
     using Value = Complex<Real>;
-    const int64_t packed = thread_index();
-    if (packed >= gw_product(work.cells))
+    const int64_t index = thread_index(), stride = work.length;
+    if (index >= work.length)
         return;
-    const int64_t offset = Cell(work.cells, packed).in(work.input);
-    const int64_t stride = work.input.batch_stride;
-    const Value *input = static_cast<const Value *>(work.input.data) + offset;
-    Value *output = static_cast<Value *>(work.output) + offset;
-    const Real stored = __ldg(static_cast<const Real *>(work.factors) + packed);
-    const bool drops = work.drops && stored == 0;
+    const Value *input = static_cast<const Value *>(work.input) + index;
+    Value *output = static_cast<Value *>(work.output) + index;
+    const Real stored = __ldg(static_cast<const Real *>(work.factors) + index);
     for (int64_t first = 0; first < work.count; first += in_flight) {
         Value values[in_flight];
         GW_UNROLL
@@ -59,7 +56,7 @@ __global__ void weigh_cells(const __grid_constant__ gw_weighing work) {
         GW_UNROLL
         for (int i = 0; i < in_flight; i++)
             if (first + i < work.count)
-                output[(first + i) * stride] = drops ? Value{} : scaled(values[i], factor);
+                output[(first + i) * stride] = stored == 0 ? Value{} : scaled(values[i], factor);
     }
 }
 
@@ -105,8 +102,8 @@ __global__ void add_cells(const __grid_constant__ gw_kernel_term term) {
 }
 
 static gw_status weigh(gw_context *context, const gw_weighing *work) {
-    return enqueue(context, "weighing", GW_KERNEL_FOR(work->precision, weigh_cells),
-                   {blocks_for(gw_product(work->cells))}, *work);
+    return enqueue(context, "weighing", GW_KERNEL_FOR(work->precision, weigh_values),
+                   {blocks_for(work->length)}, *work);
 }
 
 static gw_status combine(gw_context *context, const gw_combination *work) {

@@ -6,10 +6,15 @@
 #include "fourier/gpu/pass.h"
 #include "fourier/modes.h"
 
+/* The whole block waits for these divisions, and most of them are by 1. */
+GW_DEVICE int64_t divided(int64_t number, int64_t divisor) {
+    return divisor == 1 ? number : number < divisor ? 0 : uint64_t(number) / uint64_t(divisor);
+}
+
 /* Takes the lowest digit off a number. */
 GW_DEVICE int64_t take_digit(int64_t &number, int64_t base) {
     const int64_t whole = number;
-    number = uint64_t(whole) / uint64_t(base);
+    number = divided(whole, base);
     return whole - number * base;
 }
 
@@ -22,47 +27,35 @@ GW_DEVICE int64_t place_of(const gw_fft_axis &axis, int count, int64_t frequency
     return place + frequency;
 }
 
-template <class Real>
-GW_DEVICE Real correction(const gw_pass &pass, int axis, int64_t frequency) {
-    return __ldg(static_cast<const Real *>(pass.corrections[axis]) + llabs(frequency));
+GW_DEVICE int64_t grid_cells(const gw_pass &pass) {
+    return pass.axes[2].stride * pass.axes[2].cells;
 }
 
 /* Lines are numbered by the faster cells, the frequency in the earlier digits, the modes of the
  * slower axes and the grid, in that order. So neighbouring lines are neighbours in the grid, or in
  * the last pass of a long axis, among the modes. */
-template <class Real>
-GW_DEVICE gw_line find_line(const gw_pass &pass, int64_t number) {
+GW_DEVICE void find_line(const gw_pass &pass, int64_t number, gw_line &line) {
     const gw_fft_axis &own = pass.axes[pass.axis];
-    int64_t rest = number;
-    const int64_t faster = take_digit(rest, pass.step), earlier = take_digit(rest, pass.before);
-    gw_line line = {};
-    line.cell = faster + place_of(own, pass.digit, earlier) * pass.length * pass.step;
-    line.mode = rest * own.modes + gw_mode_index(earlier, own.modes, pass.order);
-    Real scale = 1;
+    const int64_t faster = take_digit(number, pass.step), earlier = take_digit(number, pass.before);
+    int64_t cell = faster + place_of(own, pass.digit, earlier) * pass.length * pass.step;
+    line.mode = number * own.modes + gw_mode_index(earlier, own.modes, pass.order);
     GW_NO_UNROLL
     for (int slower = pass.axis + 1; slower < 3 && pass.axes[slower].count > 0; slower++) {
         const gw_fft_axis &axis = pass.axes[slower];
-        const int64_t k = gw_mode_frequency(take_digit(rest, axis.modes), axis.modes, pass.order);
-        line.cell +=
+        const int64_t k = gw_mode_frequency(take_digit(number, axis.modes), axis.modes, pass.order);
+        line.frequencies[slower] = k;
+        cell +=
             place_of(axis, axis.count, gw_mode_index(k, axis.cells, GW_ORDER_FFT)) * axis.stride;
-        if (gw_is_last(&pass))
-            scale *= correction<Real>(pass, slower, k);
     }
-    line.grid = rest * pass.axes[2].stride * pass.axes[2].cells;
-    line.cell += line.grid;
-    line.scale = scale * power_of_two<Real>((pass.to_grid ? 1 : -1) * exponent_of(pass.gauges, rest));
-    if (pass.after > 1) {
-        line.positive_end = line.negative_begin = pass.length;
-        line.frequency = uint64_t(faster) / uint64_t(own.stride);
-        return line;
-    }
-    const auto values_below = [&](int64_t cell) {
-        return int(uint64_t(cell - earlier + pass.before - 1) / uint64_t(pass.before));
+    line.grid = number;
+    line.cell = cell + number * grid_cells(pass);
+    const auto values_below = [&](int64_t end) {
+        return pass.after > 1 ? pass.length
+                              : int(divided(end - earlier + pass.before - 1, pass.before));
     };
-    line.frequency = earlier;
+    line.frequencies[pass.axis] = pass.after > 1 ? divided(faster, own.stride) : earlier;
     line.positive_end = values_below((own.modes + 1) / 2);
     line.negative_begin = values_below(own.cells - own.modes / 2);
-    return line;
 }
 
 /* A line as frequencies. Until the last pass of its axis, all of them are kept. */
@@ -78,11 +71,25 @@ struct Band {
         return value < line.positive_end || is_negative(value);
     }
 
-    /* In the last pass of all. */
+    template <class Real>
+    GW_DEVICE Real correction(int axis, int64_t frequency) const {
+        const Real *table = static_cast<const Real *>(pass.corrections[axis]);
+        return table ? __ldg(table + llabs(frequency)) : 1;
+    }
+
+    /* In the last pass of all: the factor that its values share. */
+    template <class Real>
+    GW_DEVICE Real scale() const {
+        return correction<Real>(1, line.frequencies[1]) * correction<Real>(2, line.frequencies[2]) *
+               power_of_two<Real>((pass.to_grid ? 1 : -1) * exponent_of(pass.gauges, line.grid));
+    }
+
+    /* And the whole factor of one. */
     template <class Real>
     GW_DEVICE Real factor(int value) const {
         const int signed_value = is_negative(value) ? value - pass.length : value;
-        return Real(line.scale) * correction<Real>(pass, 0, line.frequency + signed_value * pass.before);
+        return scale<Real>() *
+               correction<Real>(0, line.frequencies[0] + signed_value * pass.before);
     }
 
     /* In the last pass of all the values are among the modes, and otherwise in the grids. Value i

@@ -5,12 +5,16 @@
 
 #include "fourier/gpu/kernels/stages.cuh"
 
+/* Like terms round the same way, so only so many are summed before they go into doubles. */
+constexpr int maps_in_a_run = 16;
+
 /* Calls work(band, value, shared) for this thread's values of the first line. */
 template <class Real, class Work>
 GW_DEVICE void for_each_value(const Block<Real> &block, const gw_stage &last, Work work) {
     const Band band = {block.pass, block.lines[0]};
     for (int value = threadIdx.x; value < block.pass.length; value += blockDim.x)
-        work(band, value, block.start(last, 0, value % last.flies.value) + value / last.flies.value);
+        work(band, value,
+             block.start(last, 0, value % last.flies.value) + value / last.flies.value);
 }
 
 template <class Real>
@@ -32,9 +36,8 @@ GW_DEVICE void apply_maps(const Block<Real> &block, const gw_stage &last) {
         const int64_t index = band.index(value);
         const Value input =
             scaled(static_cast<const Value *>(pass.input)[index], band.factor<Real>(value));
-        _Pragma("unroll 4")
-        for (int lane = 0; lane < block.lanes; lane++)
-            shared[lane * pass.row] = times(input, map_at<Real>(pass, lane, index));
+        _Pragma("unroll 4") for (int lane = 0; lane < block.lanes; lane++) shared[lane * pass.row] =
+            times(input, map_at<Real>(pass, lane, index));
     });
 }
 
@@ -48,12 +51,17 @@ GW_DEVICE void sum_over_maps(const Block<Real> &block, const gw_stage &last) {
             return;
         const int64_t index = band.index(value);
         Value *output = static_cast<Value *>(pass.output) + index;
-        Value total = pass.adds ? *output : Value{}, sum = {};
-        _Pragma("unroll 4")
-        for (int lane = 0; lane < block.lanes; lane++)
-            sum = plus(sum, times(shared[lane * pass.row], map_at<Real>(pass, lane, index)));
-        add_scaled(total, conjugated(sum), band.factor<Real>(value));
-        *output = total;
+        const Value held = pass.adds ? *output : Value{};
+        const Real factor = band.factor<Real>(value);
+        double2 total = {held.x, held.y};
+        for (int first = 0; first < block.lanes; first += maps_in_a_run) {
+            Value sum = {};
+            _Pragma("unroll 4") for (int lane = first;
+                                     lane < min(first + maps_in_a_run, block.lanes); lane++) sum =
+                plus(sum, times(shared[lane * pass.row], map_at<Real>(pass, lane, index)));
+            total = {total.x + factor * sum.x, total.y - factor * sum.y};
+        }
+        *output = {Real(total.x), Real(total.y)};
     });
 }
 

@@ -24,6 +24,7 @@ struct Block {
     const gw_pass &pass;
     int lanes; /* that have a line */
     gw_line *lines;
+    const Complex<Real> *roots; /* of the stages; they may be in global memory instead */
     Complex<Real> *values;
     Complex<Real> *digit_roots; /* by lane, and by value of the last stage's butterflies */
 
@@ -39,7 +40,7 @@ struct Block {
  * that, which the block finds ahead. */
 template <class Real>
 GW_DEVICE Complex<Real> digit_root(const gw_pass &pass, const gw_line &line, int value) {
-    return root_of_unity<Real>(line.frequency * value, pass.length * pass.after);
+    return root_of_unity<Real>(line.frequencies[pass.axis] * value, pass.length * pass.after);
 }
 
 /* One thread's part in a stage. In the first and the last, value i of butterfly `fly` is value
@@ -67,14 +68,14 @@ struct Task {
 
         if (to_grid)
             multiply(x);
-        else if (is_first && pass.conjugates)
+        else if (is_first && pass.conjugates_cells)
             conjugate(x);
         butterfly(x);
         if (!to_grid)
             multiply(x);
         else if (is_first && pass.kernel)
             apply_kernel(x);
-        else if (is_first && pass.conjugates)
+        else if (is_first && pass.conjugates_cells)
             conjugate(x);
 
         if (!to_grid && meets_band)
@@ -125,8 +126,9 @@ struct Task {
 
     template <int Radix>
     GW_DEVICE void apply_kernel(Value (&x)[Radix]) const {
-        each_cell(x, static_cast<const Real *>(block.pass.kernel) - line().grid,
-                  [](Value &value, const Real *factor) { value = scaled(value, __ldg(factor)); });
+        each_cell(
+            x, static_cast<const Real *>(block.pass.kernel) - line().grid * grid_cells(block.pass),
+            [](Value &value, const Real *factor) { value = scaled(value, __ldg(factor)); });
     }
 
     /* How many of the butterfly's values come before value `end` of the line. */
@@ -137,7 +139,8 @@ struct Task {
     /* Calls work(x[i], place) for the values that are kept. The places of the positive frequencies
      * are `gap` apart, and those of the negative ones go the same way or `backwards`. */
     template <bool Backwards, int Radix, class Place, class Work, class Then>
-    GW_DEVICE void each_kept(Value (&x)[Radix], Place *positive, Place *negative, int64_t gap, Work work, Then then) const {
+    GW_DEVICE void each_kept(Value (&x)[Radix], Place *positive, Place *negative, int64_t gap,
+                             Work work, Then then) const {
         const int end = values_before(line().positive_end);
         const int begin = values_before(line().negative_begin);
         each(x, [&](Value &value, int i) {
@@ -155,7 +158,8 @@ struct Task {
     GW_DEVICE void each_frequency(Value (&x)[Radix], Place *array, Work work) const {
         const Band band = {block.pass, line()};
         array += band.start() + fly * band.step();
-        each_kept<false>(x, array, moved(array, band.wrap() * sizeof(Place)), stage.flies.value * band.step(), work, [](Value &) {});
+        each_kept<false>(x, array, moved(array, band.wrap() * sizeof(Place)),
+                         stage.flies.value * band.step(), work, [](Value &) {});
     }
 
     template <int Radix>
@@ -163,14 +167,14 @@ struct Task {
         const gw_pass &pass = block.pass;
         each(x, [](Value &value, int) { value = {}; });
         each_frequency(x, static_cast<const Value *>(gw_is_last(&pass) ? pass.input : pass.grids),
-                  [](Value &value, const Value *place) { value = *place; });
+                       [](Value &value, const Value *place) { value = *place; });
     }
 
     template <int Radix>
     GW_DEVICE void store_band(Value (&x)[Radix]) const {
         const gw_pass &pass = block.pass;
         each_frequency(x, static_cast<Value *>(gw_is_last(&pass) ? pass.output : pass.grids),
-                  [](const Value &value, Value *place) { *place = value; });
+                       [](const Value &value, Value *place) { *place = value; });
     }
 
     /* Applies the factors on the butterfly's side towards the modes. */
@@ -178,10 +182,10 @@ struct Task {
     GW_DEVICE void multiply(Value (&x)[Radix]) const {
         const gw_pass &pass = block.pass;
         if (!is_last) {
-            const Value *roots = static_cast<const Value *>(stage.roots) +
-                                 gw_root_index(Radix, quotient(fly, stage.runs), 0);
+            const Value *roots =
+                block.roots + stage.first_root + gw_root_index(Radix, quotient(fly, stage.runs), 0);
             each(x, [&](Value &value, int i) {
-                value = i == 0 ? value : times(value, __ldg(roots + gw_root_index(Radix, 0, i)));
+                value = i == 0 ? value : times(value, roots[gw_root_index(Radix, 0, i)]);
             });
         } else if (pass.after > 1) {
             const Value *own = block.digit_roots + lane * (Radix | 1);
@@ -198,14 +202,18 @@ struct Task {
     template <int Radix>
     GW_DEVICE void correct(Value (&x)[Radix]) const {
         const gw_pass &pass = block.pass;
-        const Real real = line().scale;
+        const Real real = Band{pass, line()}.scale<Real>();
         const Real imaginary = pass.conjugates_modes && !(to_grid && pass.kernel) ? -real : real;
         const Real *table = static_cast<const Real *>(pass.corrections[0]);
-        const int64_t first = line().frequency + fly * pass.before;
+        const int64_t first = line().frequencies[0] + fly * pass.before;
         Real factor = 0;
-        each_kept<true>(x, table + first, table + pass.axes[0].cells - first, stage.flies.value * pass.before,
-                  [&](Value &, const Real *place) { factor = __ldg(place); },
-                  [&](Value &value) { value = {value.x * (real * factor), value.y * (imaginary * factor)}; factor = 0; });
+        each_kept<true>(
+            x, table + first, table + pass.axes[0].cells - first, stage.flies.value * pass.before,
+            [&](Value &, const Real *place) { factor = __ldg(place); },
+            [&](Value &value) {
+                value = {value.x * (real * factor), value.y * (imaginary * factor)};
+                factor = 0;
+            });
     }
 };
 
