@@ -143,7 +143,10 @@ static void fail_each_allocation(gw_device device, job task) {
 
     int number = 0;
     for (bool struck = true; struck; number += struck) {
+        /* A failure may lead to another kernel, of which CUDA keeps a record the first time. */
         int leaks = live_with_faults(&task, number, number);
+        if (leaks && device != GW_DEVICE_CPU)
+            leaks = live_with_faults(&task, number, number);
         struck = faults_struck();
         const double error =
             relative_difference(GW_DOUBLE, task.output, expected, 2 * (int64_t)VALUES);

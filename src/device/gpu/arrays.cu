@@ -58,7 +58,7 @@ gw_status gw_cuda_multiply(gw_context *context, const gw_multiplication *product
         gauging.input = product->input;
         gauging.may_overflow = true;
         gauging.gauges = product->gauges;
-        GW_CUDA_TRY(gw_launch_gauge(gw_cuda(context)->stream, &gauging), "a product");
+        GW_CUDA_TRY(gw_launch_gauge(context, &gauging), "a product");
     }
     constexpr int rows_per_thread = 4;
     const dim3 blocks(blocks_for(product->length),

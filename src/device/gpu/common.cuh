@@ -112,18 +112,39 @@ GW_DEVICE Value block_reduce(Value value, Combine combine) {
     return value;
 }
 
+/* A launch takes as long as a small kernel, and from compute capability 9.0 on it can overlap the
+ * kernel before. A kernel that starts so early calls this before it writes, or reads what earlier
+ * work writes. It also lets the next one start early. */
+GW_DEVICE void await_earlier_kernels() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
 struct LaunchShape {
     dim3 blocks, threads = block_size;
     size_t shared_bytes = 0;
+    bool early = false; /* see await_earlier_kernels and gw_may_start_early */
 };
+
+template <class... Parameters, class... Arguments>
+cudaError_t launch_kernel(cudaStream_t stream, void (*kernel)(Parameters...), LaunchShape shape,
+                          const Arguments &...arguments) {
+    cudaLaunchAttribute early = {};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config = {shape.blocks, shape.threads, shape.shared_bytes,
+                                       stream,       &early,        shape.early};
+    cudaLaunchKernelEx(&config, kernel, arguments...);
+    return cudaGetLastError();
+}
 
 /* Launches a kernel on the context's stream. `action` names it in an error. */
 template <class... Parameters, class... Arguments>
 gw_status enqueue(gw_context *context, const char *action, void (*kernel)(Parameters...),
                   LaunchShape shape, const Arguments &...arguments) {
-    kernel<<<shape.blocks, shape.threads, shape.shared_bytes, gw_cuda(context)->stream>>>(
-        arguments...);
-    return gw_cuda_status(cudaGetLastError(), action);
+    return gw_cuda_status(launch_kernel(gw_cuda(context)->stream, kernel, shape, arguments...),
+                          action);
 }
 
 /* The instance of a kernel template for a precision, where both have the same parameters. */

@@ -22,6 +22,10 @@ bool gw_cuda_is_capturing(gw_context *context) {
     return capture != cudaStreamCaptureStatusNone;
 }
 
+bool gw_may_start_early(gw_context *context) {
+    return gw_gpu_of(context)->starts_early && !gw_cuda_is_capturing(context);
+}
+
 gw_status gw_cuda_begin_aside(gw_context *context, gw_cuda_context *aside) {
     *aside = *gw_cuda(context);
     return gw_cuda_status(cudaStreamCreateWithFlags(&aside->stream, cudaStreamNonBlocking),

@@ -40,6 +40,9 @@ static inline const gw_gpu *gw_gpu_of(const gw_context *context) {
 
 bool gw_cuda_is_capturing(gw_context *context);
 
+/* Whether a launch may overlap the kernel before. Older drivers cannot capture that in a graph. */
+GW_C bool gw_may_start_early(gw_context *context);
+
 /* Makes a context for work beside this one's and in no order with it, on a stream of its own. */
 gw_status gw_cuda_begin_aside(gw_context *context, gw_cuda_context *aside);
 

@@ -18,8 +18,9 @@ typedef struct gw_gpu {
     size_t memory_bytes, cache_bytes;
     double memory_speed;  /* for each processor, as a multiple of the H100's */
     bool fast_arithmetic; /* FP64 and TF32 are quick, as on GPUs for data centres */
-    int shared_bytes; /* the most for one block */
+    int shared_bytes;     /* the most for one block */
     bool has_tensors;     /* for TF32, and this build uses them */
+    bool starts_early;    /* a launch can overlap the kernel before, in this build */
 } gw_gpu;
 
 typedef enum gw_memory {

@@ -53,6 +53,7 @@ GW_DEVICE void clear(const gw_gauging &work, int64_t block) {
 /* The first blocks search, and the rest clear. A transform's last searcher gives the verdict. */
 template <class Real>
 __global__ void gauge(const __grid_constant__ gw_gauging work, uint32_t searchers) {
+    await_earlier_kernels();
     const uint32_t transform = blockIdx.x / searchers;
     if (transform >= work.count)
         return clear<Real>(work, blockIdx.x - work.count * searchers);
@@ -67,7 +68,7 @@ __global__ void gauge(const __grid_constant__ gw_gauging work, uint32_t searcher
         result = {tally < one_ordinary ? range : work.may_overflow ? -range / 2 : 0, 0};
 }
 
-cudaError_t gw_launch_gauge(cudaStream_t stream, const gw_gauging *work) {
+cudaError_t gw_launch_gauge(gw_context *context, const gw_gauging *work) {
     const int threads = work->count > most_searchers && work->length <= 512 ? 64 : block_size;
     /* A search of strengths nearly always ends at once, and wants few blocks. Modes are often zero
      * over long stretches. */
@@ -76,9 +77,9 @@ cudaError_t gw_launch_gauge(cudaStream_t stream, const gw_gauging *work) {
                                                most_searchers / gw_max(work->count, 1)));
     const unsigned blocks =
         work->count * searchers + gw_divide_up(work->zero_count, zeros_per_thread * threads);
-    const auto kernel = GW_KERNEL_FOR(work->precision, gauge);
-    kernel<<<blocks, threads, 0, stream>>>(*work, searchers);
-    return cudaGetLastError();
+    return launch_kernel(gw_cuda(context)->stream, GW_KERNEL_FOR(work->precision, gauge),
+                         {blocks, unsigned(threads), 0, gw_may_start_early(context)}, *work,
+                         searchers);
 }
 
 template <class Real>

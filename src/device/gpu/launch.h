@@ -1,5 +1,5 @@
 /* The kernels of device/gauge.h that gridding and the FFT launch among their own. Like every
- * gw_launch function, each enqueues its work on `stream` and returns. */
+ * gw_launch function, each enqueues its work and returns. */
 #ifndef GW_DEVICE_GPU_LAUNCH_H
 #define GW_DEVICE_GPU_LAUNCH_H
 
@@ -21,7 +21,7 @@ typedef struct gw_gauging {
     int64_t zero_count;
 } gw_gauging;
 
-GW_C cudaError_t gw_launch_gauge(cudaStream_t stream, const gw_gauging *work);
+GW_C cudaError_t gw_launch_gauge(gw_context *context, const gw_gauging *work);
 
 /* Divides each of `count` packed arrays by its gauge's factor. */
 GW_C cudaError_t gw_launch_unscale(cudaStream_t stream, gw_precision precision,

@@ -89,6 +89,7 @@ static gw_status start_gpu(gw_cuda_context *cuda) {
     if (!error)
         error = gw_probe_kernels(&compiled_for);
     cuda->gpu.has_tensors = compiled_for >= 80;
+    cuda->gpu.starts_early = compiled_for >= 90;
     if (!error)
         error = find_witness(cuda->ordinal, &cuda->witness);
     if (!error)

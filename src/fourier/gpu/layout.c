@@ -6,8 +6,9 @@ enum {
     CACHE_LINE_BYTES = 128,
     SECTOR_BYTES = 32,
     WARP = 32,
-    USUAL_THREADS = 128, /* of a block, where nothing asks for more */
-    LONGEST_DIGIT = 1024 /* of an axis that has several */
+    USUAL_THREADS = 128,  /* of a block, where nothing asks for more */
+    LONGEST_ALONE = 4096, /* of a line, where there are too few to occupy the GPU */
+    LONGEST_DIGIT = 1024  /* of an axis that has several */
 };
 
 /* A stage with small butterflies leaves many threads idle in the others. */
@@ -94,18 +95,21 @@ static int most_flies(const gw_pass *pass) {
 bool gw_set_block_lines(const gw_gpu *gpu, gw_pass *pass, int lines) {
     const int value_bytes = (int)gw_complex_bytes(pass->precision);
     const int gap = (int)gw_max(CACHE_LINE_BYTES / value_bytes / lines, 1);
-    pass->shape.lines = lines;
     pass->lines = divisor_of(lines);
-    pass->threads = (int)gw_round_up((int64_t)most_flies(pass) * lines, WARP);
+    const int64_t warps = gw_divide_up((int64_t)most_flies(pass) * lines, WARP);
+    pass->threads =
+        WARP * (int)gw_even_group(warps, gw_pass_kernels[pass->shape.kernel].most_threads / WARP);
     pass->row = pass->run * pass->shape.radices[0];
     if (gw_goes_across(pass))
         pass->row = gap * ((int)gw_divide_up(pass->row, gap) | 1);
     pass->copied_roots = 2 * pass->root_count <= lines * pass->row ? pass->root_count : 0;
-    const int digit_roots = pass->after > 1 ? pass->shape.radices[pass->shape.stages - 1] | 1 : 0;
-    pass->shared_bytes = lines * (int)sizeof(gw_line) +
-                         (pass->copied_roots + lines * (pass->row + digit_roots)) * value_bytes;
-    return pass->threads <= gw_pass_kernels[pass->shape.kernel].most_threads &&
-           pass->shared_bytes <= gpu->shared_bytes;
+    const gw_stage *last = &pass->stages[pass->shape.stages - 1];
+    pass->digit_roots = pass->after > 1 ? (last->radix + last->flies.value) | 1 : 0;
+    pass->roots_at = (int)gw_round_up(lines * (int64_t)sizeof(gw_line), SECTOR_BYTES);
+    pass->values_at = pass->roots_at + pass->copied_roots * value_bytes;
+    pass->digit_roots_at = pass->values_at + lines * pass->row * value_bytes;
+    pass->shared_bytes = pass->digit_roots_at + lines * pass->digit_roots * value_bytes;
+    return pass->shared_bytes <= gpu->shared_bytes;
 }
 
 /* Lines that are neighbours in memory go together by the cache line, or at least by the sector.
@@ -120,7 +124,7 @@ static bool choose_lines(const gw_gpu *gpu, gw_pass *pass, double all_lines) {
         lines *= 2;
     for (; lines > fewest; lines /= 2)
         if (gw_set_block_lines(gpu, pass, lines) &&
-            2 * pass->threads <= gw_pass_kernels[pass->shape.kernel].most_threads &&
+            2 * lines * most_flies(pass) <= gw_pass_kernels[pass->shape.kernel].most_threads &&
             2 * pass->shared_bytes <= gpu->shared_bytes &&
             (all_lines >= lines * gpu->processors || pass->threads <= USUAL_THREADS))
             return true;
@@ -146,6 +150,10 @@ static bool plan_pass(const gw_gpu *gpu, int64_t group, int axis, int digit, gw_
     if (!find_radices(pass->precision, pass->length, &pass->shape))
         return false;
 
+    const double all_lines = (double)pass->grid_lines * (double)group;
+    if (pass->length > LONGEST_ALONE && all_lines < gpu->processors)
+        return false;
+
     /* Across the lines it is quicker to meet the grid with more threads. */
     int *radices = pass->shape.radices;
     if (!gw_is_last(pass) && pass->shape.stages == 2 && radices[1] > 1) {
@@ -153,21 +161,32 @@ static bool plan_pass(const gw_gpu *gpu, int64_t group, int axis, int digit, gw_
         radices[1] = pass->length / radices[0];
     }
     lay_out_stages(pass);
-    return choose_lines(gpu, pass, (double)pass->grid_lines * (double)group);
+    return choose_lines(gpu, pass, all_lines);
 }
 
-/* The divisor of `cells` that is nearest to an even share among `count` digits. Products of two
- * like radices are quick, and a multiple of 4 keeps the steps of the earlier digits aligned. */
+/* How many times slower than the best a digit may be: two like radices keep every thread busy. */
+static double unevenness(gw_precision precision, int64_t digit) {
+    gw_block_shape shape;
+    if (digit > LONGEST_DIGIT || !find_radices(precision, (int)digit, &shape))
+        return INFINITY;
+    return shape.stages > 2 ? MOST_UNEVEN : (double)shape.radices[0] / shape.radices[1];
+}
+
+/* The last of `count` digits of `cells`, or 1. It is near an even share, and is a multiple of 4 if
+ * it can be, which keeps the steps of the earlier digits aligned. */
 static int choose_digit(gw_precision precision, int64_t cells, int count) {
-    const double share = pow((double)cells, 1.0 / count), most = precision == GW_SINGLE ? 32 : 25;
+    const double share = pow((double)cells, 1.0 / count);
     double least = INFINITY;
     int best = 1;
-    for (int i = 1; i < GW_RADICES && gw_radices[i] <= most; i++)
-        for (int j = 0; j <= i && cells % gw_radices[i] == 0; j++) {
+    for (int i = 1; i < GW_RADICES; i++)
+        for (int j = i; j >= 0 && cells % gw_radices[i] == 0; j--) {
             const int digit = gw_radices[i] * gw_radices[j];
-            const double misfit = fmax(digit / share, share / digit) * gw_radices[i] /
-                                  gw_radices[j] * (digit % 4 == 0 ? 1 : 1.25);
-            if (misfit < least && cells % digit == 0) {
+            double misfit = sqrt(fmax(digit / share, share / digit)) * (digit % 4 == 0 ? 1 : 1.25);
+            if (misfit * gw_radices[i] >= least * gw_radices[j] || cells % digit != 0)
+                continue;
+            misfit *= unevenness(precision, digit) *
+                      (count == 2 ? unevenness(precision, cells / digit) : 1);
+            if (misfit < least) {
                 least = misfit;
                 best = digit;
             }
@@ -198,7 +217,10 @@ static bool plan_axis(const gw_gpu *gpu, int64_t group, int axis, int count, gw_
 int gw_list_passes(const gw_gpu *gpu, const gw_fourier_job *job, gw_pass passes[GW_MOST_PASSES]) {
     if (gw_volume(job->cells) > (double)GW_MAX_ELEMENTS)
         return 0;
-    gw_pass pattern = {.precision = job->precision, .order = job->order};
+    gw_pass pattern = {.precision = job->precision,
+                       .order = job->order,
+                       .modes = gw_product(job->modes),
+                       .cells = gw_product(job->cells)};
     for (int64_t axis = 0, stride = 1; axis < 3; stride *= job->cells[axis++])
         pattern.axes[axis] = (gw_fft_axis){job->modes[axis], job->cells[axis], .stride = stride};
     int planned = 0;

@@ -13,7 +13,7 @@ enum {
  * that is too large for any memory. */
 int gw_list_passes(const gw_gpu *gpu, const gw_fourier_job *job, gw_pass passes[GW_MOST_PASSES]);
 
-/* Gives a pass's blocks so many lines. Returns whether the GPU can run them. */
+/* Gives a pass's blocks so many lines. Returns whether they fit the GPU's shared memory. */
 bool gw_set_block_lines(const gw_gpu *gpu, gw_pass *pass, int lines);
 
 /* Whether neighbouring threads reach for neighbouring lines in the grid or among the modes. */

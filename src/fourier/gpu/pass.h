@@ -55,7 +55,6 @@ enum {
 typedef struct gw_block_shape {
     int kernel; /* a row of gw_pass_kernels */
     int stages, radices[GW_MOST_STAGES];
-    int lines;
 } gw_block_shape;
 
 /* Divides numbers under 2^15 by one multiplication. */
@@ -89,7 +88,7 @@ typedef struct gw_line {
      * instead their part of the cell's number. */
     int64_t frequencies[3];
     int positive_end, negative_begin; /* the values between these are no modes */
-    int64_t unused;                   /* so that the values after the lines are aligned */
+    int digit_roots_at;               /* the byte of shared memory where its own start */
 } gw_line;
 
 /* ---- Passes ---- */
@@ -99,6 +98,7 @@ typedef struct gw_pass {
     gw_precision precision;
     gw_mode_order order;
     gw_fft_axis axes[3];
+    int64_t modes, cells; /* of one transform */
     int axis, digit;
     int length;            /* of a line */
     int64_t step;          /* between its values in the grid */
@@ -109,8 +109,11 @@ typedef struct gw_pass {
     gw_block_shape shape;
     gw_stage stages[GW_MOST_STAGES];
     gw_divisor lines;
-    int threads, shared_bytes;
+    int threads;
+    /* Shared memory has the lines' records, and then these from so many bytes on. */
+    int roots_at, values_at, digit_roots_at, shared_bytes;
     int run, row;     /* in shared memory, the distance between two runs, and between two lines */
+    int digit_roots;  /* likewise, between two lines' roots for the next digit */
     int root_count;   /* of all the stages */
     int copied_roots; /* into shared memory: all or none */
 
@@ -124,7 +127,7 @@ typedef struct gw_pass {
     bool reverses; /* its blocks start at the end, which the pass before has left in the cache */
     bool conjugates_cells, conjugates_modes;
     const void *kernel; /* the factors between there and back, or null */
-    /* In the last pass, as in gw_convolution. With maps a block has one line of every grid. */
+    /* In the last pass, as in gw_convolution. */
     const void *input, *maps;
     void *output;
     bool adds;
@@ -133,6 +136,11 @@ typedef struct gw_pass {
 
 GW_INLINE bool gw_is_last(const gw_pass *pass) {
     return pass->step == 1;
+}
+
+/* Whether it ends a convolution with maps. A block then has the same line of every grid. */
+GW_INLINE bool gw_sums(const gw_pass *pass) {
+    return pass->maps && pass->to_modes;
 }
 
 /* Writes a pass's roots, and lets its kernel have the shared memory. */

@@ -7,9 +7,8 @@
 #include <stdlib.h>
 
 struct gw_grid_fft {
-    gw_buffer memory;     /* the grids, their gauges, the roots and the corrections */
-    gw_gauge *gauges;     /* or null */
-    int64_t modes, cells; /* of one transform */
+    gw_buffer memory; /* the grids, their gauges, the roots and the corrections */
+    gw_gauge *gauges; /* or null */
     int count;
     gw_pass passes[GW_MOST_PASSES];
 };
@@ -19,15 +18,14 @@ static gw_status create(gw_context *context, const gw_fourier_job *job,
     gw_grid_fft *made = *fft = calloc(1, sizeof *made);
     if (!made)
         return GW_OUT_OF_HOST_MEMORY;
-    made->modes = gw_product(job->modes);
-    made->cells = gw_product(job->cells);
     GW_TRY(gw_buffer_reserve(context, &made->memory,
                              (size_t)gw_cuda_fourier_cost(context, job).bytes));
     made->count = gw_list_passes(gw_gpu_of(context), job, made->passes);
 
     const size_t value_bytes = gw_complex_bytes(job->precision);
     const size_t gauge_bytes = (size_t)job->group * sizeof(gw_gauge);
-    char *next = (char *)made->memory.data + (size_t)(job->group * made->cells) * value_bytes;
+    char *next =
+        (char *)made->memory.data + (size_t)(job->group * gw_product(job->cells)) * value_bytes;
     GW_TRY(gw_clear(context, next, gauge_bytes));
     made->gauges = job->gauged ? (gw_gauge *)next : NULL;
     next += gauge_bytes;
@@ -46,7 +44,7 @@ static gw_status create(gw_context *context, const gw_fourier_job *job,
     }
     *grid = (gw_grid){made->memory.data,
                       {1, job->cells[0], job->cells[0] * job->cells[1]},
-                      made->cells,
+                      gw_product(job->cells),
                       made->gauges};
     return GW_OK;
 }
@@ -58,19 +56,20 @@ static void destroy(gw_context *context, gw_grid_fft *fft) {
     free(fft);
 }
 
-/* A block sums over the grids, so more of them than it can hold take several launches. */
-static gw_status launch_with_maps(gw_context *context, const gw_grid_fft *fft, gw_pass *pass) {
+/* A block sums over the grids, so more of them than it has threads for take several launches. */
+static gw_status launch_sums(gw_context *context, gw_pass *pass) {
     const gw_gpu *gpu = gw_gpu_of(context);
     const size_t value_bytes = gw_complex_bytes(pass->precision);
-    int most = (int)gw_min(pass->count, gw_pass_kernels[pass->shape.kernel].most_threads);
-    while (!gw_set_block_lines(gpu, pass, most))
+    int most = (int)gw_max(
+        gw_pass_kernels[pass->shape.kernel].most_threads / pass->stages[0].flies.value, 1);
+    for (most = (int)gw_min(most, pass->count); !gw_set_block_lines(gpu, pass, most);)
         most = most * 7 / 8;
     for (int64_t left = pass->count; left > 0; left -= pass->count) {
         pass->count = gw_even_group(left, most);
         gw_set_block_lines(gpu, pass, (int)pass->count);
         GW_TRY(gw_launch_pass(context, pass));
-        pass->maps = (const char *)pass->maps + (size_t)(pass->count * fft->modes) * value_bytes;
-        pass->grids = (char *)pass->grids + (size_t)(pass->count * fft->cells) * value_bytes;
+        pass->maps = (const char *)pass->maps + (size_t)(pass->count * pass->modes) * value_bytes;
+        pass->grids = (char *)pass->grids + (size_t)(pass->count * pass->cells) * value_bytes;
         pass->adds = true;
     }
     return GW_OK;
@@ -99,7 +98,7 @@ static gw_status run_pass(gw_context *context, const gw_grid_fft *fft, int index
     pass.gauges = fft->gauges;
     pass.maps = arrays->maps;
     pass.adds = arrays->adds;
-    return pass.maps ? launch_with_maps(context, fft, &pass) : gw_launch_pass(context, &pass);
+    return gw_sums(&pass) ? launch_sums(context, &pass) : gw_launch_pass(context, &pass);
 }
 
 static gw_status grid_to_modes(gw_context *context, gw_grid_fft *fft, int sign, int64_t count,
@@ -112,11 +111,11 @@ static gw_status grid_to_modes(gw_context *context, gw_grid_fft *fft, int sign, 
 
 static gw_status modes_to_grid(gw_context *context, gw_grid_fft *fft, int sign, int64_t count,
                                const void *modes) {
-    const gw_gauging gauging = {
-        fft->passes[0].precision, count, fft->modes, modes, .may_overflow = true,
-        .gauges = fft->gauges};
+    const gw_gauging gauging = {fft->passes[0].precision, count,
+                                fft->passes[0].modes,     modes,
+                                .may_overflow = true,     .gauges = fft->gauges};
     if (fft->gauges)
-        GW_CUDA_TRY(gw_launch_gauge(gw_cuda(context)->stream, &gauging), "an FFT");
+        GW_CUDA_TRY(gw_launch_gauge(context, &gauging), "an FFT");
     const gw_convolution arrays = {.count = count, .input = modes};
     for (int index = fft->count - 1; index >= 0; index--)
         GW_TRY(run_pass(context, fft, index, TO_GRID, sign, &arrays));

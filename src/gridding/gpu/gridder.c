@@ -221,6 +221,7 @@ static gw_status finish_sorting(cudaStream_t stream, void *state) {
 
 static gw_status run(gw_context *context, gw_gridder *gridder, gw_launch_work work, bool spreads) {
     cudaStream_t stream = gw_cuda(context)->stream;
+    work.early = gw_may_start_early(context);
     if (spreads)
         work.chunk = gridder->schedule.spreading_chunk;
     if (gridder->method.interpolation == GW_UNSORTED && !spreads)
@@ -279,7 +280,7 @@ static gw_status clear_grids(gw_context *context, const gw_gridder *gridder, int
         work.length = (work.end - gridder->starts[first]) / count;
     }
     work.zero_count = gw_grid_span(grid, job->cells, count);
-    return gw_cuda_status(gw_launch_gauge(gw_cuda(context)->stream, &work), "spreading");
+    return gw_cuda_status(gw_launch_gauge(context, &work), "spreading");
 }
 
 static gw_status spread(gw_context *context, gw_gridder *gridder, int64_t first, int64_t count,

@@ -89,6 +89,7 @@ typedef struct gw_launch_work {
     gw_crowds crowds;
     gw_grid grid;
     void *strengths;
+    bool early; /* as gw_may_start_early says */
 } gw_launch_work;
 
 /* Spreads or interpolates through a tile. Spreading adds to the grid. 1D can only spread. */

@@ -33,7 +33,9 @@ gw_status gw_prepare_pass(gw_context *context, const gw_pass *pass) {
 }
 
 gw_status gw_launch_pass(gw_context *context, const gw_pass *pass) {
-    const unsigned blocks = gw_divide_up(pass->count * pass->grid_lines, pass->shape.lines);
-    return enqueue(context, "an FFT", kernel_of(pass),
-                   {blocks, unsigned(pass->threads), size_t(pass->shared_bytes)}, *pass);
+    const unsigned blocks = gw_divide_up(pass->count * pass->grid_lines, pass->lines.value);
+    return enqueue(
+        context, "an FFT", kernel_of(pass),
+        {blocks, unsigned(pass->threads), size_t(pass->shared_bytes), gw_may_start_early(context)},
+        *pass);
 }

@@ -27,10 +27,6 @@ GW_DEVICE int64_t place_of(const gw_fft_axis &axis, int count, int64_t frequency
     return place + frequency;
 }
 
-GW_DEVICE int64_t grid_cells(const gw_pass &pass) {
-    return pass.axes[2].stride * pass.axes[2].cells;
-}
-
 /* Lines are numbered by the faster cells, the frequency in the earlier digits, the modes of the
  * slower axes and the grid, in that order. So neighbouring lines are neighbours in the grid, or in
  * the last pass of a long axis, among the modes. */
@@ -48,7 +44,7 @@ GW_DEVICE void find_line(const gw_pass &pass, int64_t number, gw_line &line) {
             place_of(axis, axis.count, gw_mode_index(k, axis.cells, GW_ORDER_FFT)) * axis.stride;
     }
     line.grid = number;
-    line.cell = cell + number * grid_cells(pass);
+    line.cell = cell + number * pass.cells;
     const auto values_below = [&](int64_t end) {
         return pass.after > 1 ? pass.length
                               : int(divided(end - earlier + pass.before - 1, pass.before));
@@ -57,59 +53,5 @@ GW_DEVICE void find_line(const gw_pass &pass, int64_t number, gw_line &line) {
     line.positive_end = values_below((own.modes + 1) / 2);
     line.negative_begin = values_below(own.cells - own.modes / 2);
 }
-
-/* A line as frequencies. Until the last pass of its axis, all of them are kept. */
-struct Band {
-    const gw_pass &pass;
-    const gw_line &line;
-
-    GW_DEVICE bool is_negative(int value) const {
-        return value >= line.negative_begin;
-    }
-
-    GW_DEVICE bool keeps(int value) const {
-        return value < line.positive_end || is_negative(value);
-    }
-
-    template <class Real>
-    GW_DEVICE Real correction(int axis, int64_t frequency) const {
-        const Real *table = static_cast<const Real *>(pass.corrections[axis]);
-        return table ? __ldg(table + llabs(frequency)) : 1;
-    }
-
-    /* In the last pass of all: the factor that its values share. */
-    template <class Real>
-    GW_DEVICE Real scale() const {
-        return correction<Real>(1, line.frequencies[1]) * correction<Real>(2, line.frequencies[2]) *
-               power_of_two<Real>((pass.to_grid ? 1 : -1) * exponent_of(pass.gauges, line.grid));
-    }
-
-    /* And the whole factor of one. */
-    template <class Real>
-    GW_DEVICE Real factor(int value) const {
-        const int signed_value = is_negative(value) ? value - pass.length : value;
-        return scale<Real>() *
-               correction<Real>(0, line.frequencies[0] + signed_value * pass.before);
-    }
-
-    /* In the last pass of all the values are among the modes, and otherwise in the grids. Value i
-     * is at start() + i * step(), and if it is negative, wrap() further. */
-    GW_DEVICE int64_t start() const {
-        return gw_is_last(&pass) ? line.mode : line.cell;
-    }
-
-    GW_DEVICE int64_t step() const {
-        return gw_is_last(&pass) ? pass.before : pass.step;
-    }
-
-    GW_DEVICE int64_t wrap() const {
-        const gw_fft_axis &own = pass.axes[0];
-        return !gw_is_last(&pass) ? 0 : (pass.order == GW_ORDER_FFT ? own.modes : 0) - own.cells;
-    }
-
-    GW_DEVICE int64_t index(int value) const {
-        return start() + value * step() + (is_negative(value) ? wrap() : 0);
-    }
-};
 
 #endif

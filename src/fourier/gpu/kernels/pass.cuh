@@ -2,7 +2,8 @@
 #ifndef GW_FOURIER_GPU_KERNELS_PASS_CUH
 #define GW_FOURIER_GPU_KERNELS_PASS_CUH
 
-#include "fourier/gpu/kernels/maps.cuh"
+#include "fourier/gpu/kernels/lines.cuh"
+#include "fourier/gpu/kernels/stages.cuh"
 
 #include <cuda_pipeline_primitives.h>
 
@@ -18,78 +19,75 @@ GW_DEVICE void with_radix(int radix, Work work) {
         with_radix<Kernel, Index - 1>(radix, work);
 }
 
-/* Fills in what the stages need to know of the block's lines. */
+/* Fills in what the stages need to know of the block's lines. It reads only the plan's own tables.
+ */
 template <class Real>
 GW_DEVICE Block<Real> start_block(const gw_pass &pass, const gw_stage &last) {
-    extern __shared__ __align__(16) char shared[];
     using Value = Complex<Real>;
-    const int lanes = pass.shape.lines;
+    const int lines = pass.lines.value;
     const int64_t number = pass.reverses ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
-    const int64_t first = pass.maps ? number : number * lanes,
-                  gap = pass.maps ? pass.grid_lines : 1;
-    const auto *roots = static_cast<const Value *>(pass.roots);
-    auto *copy = reinterpret_cast<Value *>(shared + lanes * sizeof(gw_line));
-    Value *values = copy + pass.copied_roots;
-    const Block<Real> block = {pass,
-                               int(gw_min(pass.count * pass.grid_lines - first, lanes)),
-                               reinterpret_cast<gw_line *>(shared),
-                               pass.copied_roots ? copy : roots,
-                               values,
-                               values + lanes * pass.row};
+    const int64_t first = gw_sums(&pass) ? number : number * lines;
+    const int64_t gap = gw_sums(&pass) ? pass.grid_lines : 1;
+    const Block<Real> block = {pass, int(gw_min(pass.count * pass.grid_lines - first, lines))};
     constexpr int at_once = 16 / sizeof(Value);
     for (int i = threadIdx.x * at_once; i < pass.copied_roots; i += blockDim.x * at_once)
-        __pipeline_memcpy_async(copy + i, roots + i, 16);
+        __pipeline_memcpy_async(block.shared(pass.roots_at) + i,
+                                static_cast<const Value *>(pass.roots) + i, 16);
     __pipeline_commit();
-    if (threadIdx.x < block.lanes)
-        find_line(pass, first + threadIdx.x * gap, block.lines[threadIdx.x]);
+    for (int slot = threadIdx.x; slot < block.count; slot += blockDim.x) {
+        find_line(pass, first + slot * gap, block.line(slot));
+        block.line(slot).digit_roots_at =
+            pass.digit_roots_at + slot * pass.digit_roots * sizeof(Value);
+    }
     __pipeline_wait_prior(0);
     __syncthreads();
     if (pass.after > 1) {
-        const int place = quotient(threadIdx.x, pass.lines), lane = threadIdx.x - place * lanes;
-        if (place < last.radix && lane < block.lanes)
-            block.digit_roots[lane * (last.radix | 1) + place] =
-                digit_root<Real>(pass, block.lines[lane], place * last.flies.value);
+        find_digit_roots(block, last);
         __syncthreads();
     }
     return block;
 }
 
+/* One butterfly of a stage, by its number in the block. */
 template <int Kernel, class Real>
-GW_DEVICE void run_stage(const Block<Real> &block, int number, bool to_grid) {
+GW_DEVICE void run_task(const Block<Real> &block, int stage_number, bool to_grid, int number) {
     const gw_pass &pass = block.pass;
-    const gw_stage &stage = pass.stages[number];
+    const gw_stage &stage = pass.stages[stage_number];
     const gw_divisor fastest = stage.along ? stage.flies : pass.lines;
-    const int slow = quotient(threadIdx.x, fastest), fast = threadIdx.x - slow * fastest.value;
-    const int lane = stage.along ? slow : fast, fly = stage.along ? fast : slow;
-    if (lane >= block.lanes || fly >= stage.flies.value)
+    const int slow = quotient(number, fastest), fast = number - slow * fastest.value;
+    const int slot = stage.along ? slow : fast, fly = stage.along ? fast : slow;
+    if (slot >= block.count || fly >= stage.flies.value)
         return;
-    const bool is_last = number == pass.shape.stages - 1;
-    const Complex<Real> root = is_last && pass.after > 1
-                                   ? digit_root<Real>(pass, block.lines[lane], fly)
-                                   : Complex<Real>{};
-    const Task<Real> task = {block, stage, lane, fly, to_grid, number == 0, is_last, root};
+    const bool is_last = stage_number == pass.shape.stages - 1;
+    const Task<Real> task = {block, stage,   block.line(slot),  block.start(stage, slot, fly),
+                             fly,   to_grid, stage_number == 0, is_last};
     with_radix<Kernel>(stage.radix, [&](auto radix) { task.template run<radix>(); });
 }
 
-/* The steps below zero go to the grid, and the others to the modes. */
+/* The steps below zero go to the grid, and the others to the modes. A thread has one butterfly in
+ * each, unless the lines are very long. One loop takes both, since the compiler would fill the
+ * registers with what it could move out of an inner one. */
 template <class Real, int Kernel>
 __global__ __launch_bounds__(gw_pass_kernels[Kernel].most_threads,
                              1) void transform_lines(const __grid_constant__ gw_pass pass) {
     const int stages = pass.shape.stages, end = pass.to_modes ? stages : 0;
     const gw_stage &last = pass.stages[stages - 1];
     const Block<Real> block = start_block<Real>(pass, last);
-    if (pass.maps && pass.to_grid) {
-        apply_maps(block, last);
-        __syncthreads();
-    }
+    await_earlier_kernels();
     GW_NO_UNROLL
-    for (int step = pass.to_grid ? -stages : 0; step < end; step++) {
-        run_stage<Kernel>(block, step < 0 ? -1 - step : step, step < 0);
-        if (step + 1 < end || pass.maps)
+    for (int step = pass.to_grid ? -stages : 0, done = 0; step < end;) {
+        const int stage = step < 0 ? -1 - step : step;
+        run_task<Kernel>(block, stage, step < 0, done + threadIdx.x);
+        done += blockDim.x;
+        if (done < pass.stages[stage].flies.value * pass.lines.value)
+            continue;
+        done = 0;
+        step++;
+        if (step != 0 && (step < end || pass.maps)) /* at the turn, a thread keeps its values */
             __syncthreads();
     }
-    if (pass.maps && pass.to_modes)
-        sum_over_maps(block, last);
+    if (gw_sums(&pass))
+        sum_lines(block, last);
 }
 
 template <class Real>

@@ -36,6 +36,7 @@ __global__
 __launch_bounds__(block_size) void interpolate_points(const __grid_constant__ Work<Real> work) {
     using Value = Complex<Real>;
     constexpr bool narrow = Width <= 8;
+    await_earlier_kernels();
     const uint32_t point = work.first + blockIdx.x * block_size + threadIdx.x;
     if (point >= work.end)
         return;
@@ -85,9 +86,8 @@ cudaError_t gw_launch_direct(cudaStream_t stream, const gw_launch_work *work) {
         using Real = decltype(real);
         return with_shape<Real>(*work, [&](auto dim, auto width) {
             constexpr int Dim = dim, Width = width;
-            interpolate_points<Real, Dim, Width>
-                <<<blocks, block_size, 0, stream>>>(Work<Real>(*work));
-            return cudaGetLastError();
+            return launch_kernel(stream, interpolate_points<Real, Dim, Width>,
+                                 {blocks, block_size, 0, work->early}, Work<Real>(*work));
         });
     });
 }

@@ -96,6 +96,7 @@ __global__ __launch_bounds__(Tile::warps *warp_size, Tile::least_blocks) void sp
     __shared__ RoundWeights<Tile> weights;
     __shared__ Strengths<Tile> strengths;
     __shared__ GaugeFactors<Tile, 1> factors;
+    await_earlier_kernels();
     Rounds<Tile> rounds(work, weights);
     Slider<Tile, typename Tile::Slice> slider(work);
 
@@ -170,6 +171,7 @@ __global__ __launch_bounds__(Tile::warps *warp_size, Tile::least_blocks) void in
     __shared__ RoundWeights<Tile> weights;
     __shared__ Terms<Tile> terms;
     __shared__ GaugeFactors<Tile, -1> reciprocals;
+    await_earlier_kernels();
     Rounds<Tile> rounds(work, weights);
     Slider<Tile, typename Tile::Operand> slider(work);
 
@@ -231,12 +233,12 @@ template <class Tile, bool Spreads>
 cudaError_t launch_tile(cudaStream_t stream, const gw_launch_work &work) {
     const dim3 blocks(gw_divide_up(work.end - work.first, work.chunk),
                       gw_divide_up(work.transforms, Tile::transforms));
+    const LaunchShape shape = {blocks, Tile::warps * warp_size, 0, work.early};
     const Work<typename Tile::Real> argument(work);
     if constexpr (Spreads)
-        spread_pencils<Tile><<<blocks, Tile::warps * warp_size, 0, stream>>>(argument);
+        return launch_kernel(stream, spread_pencils<Tile>, shape, argument);
     else
-        interpolate_pencils<Tile><<<blocks, Tile::warps * warp_size, 0, stream>>>(argument);
-    return cudaGetLastError();
+        return launch_kernel(stream, interpolate_pencils<Tile>, shape, argument);
 }
 
 /* Picks the Tile class for a row of gw_tiles. */
