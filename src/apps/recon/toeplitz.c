@@ -11,8 +11,8 @@
 #include "fourier/modes.h"
 #include "window/smooth.h"
 
-/* A product's time, in FFTs: two of them, and a pass over the grids for the multiplication. */
-static const double FFTS_PER_PRODUCT = 2.3;
+/* A product's time, in FFTs: two of them, less the cells that a convolution does not store. */
+static const double FFTS_PER_PRODUCT = 1.7;
 
 /* Grids of twice the modes. */
 static gw_fourier_job job_for(const gw_operator *op) {
