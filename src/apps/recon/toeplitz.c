@@ -11,8 +11,12 @@
 #include "fourier/modes.h"
 #include "window/smooth.h"
 
-/* A product's time, in FFTs: two of them, less the whole grid's way to memory and back. */
-static const double FFTS_PER_PRODUCT = 1.5;
+/* A product's time, in FFTs: two of them, less the cells that a convolution does not store. */
+static const double FFTS_PER_PRODUCT = 1.7;
+
+/* A group outgrows the cache while that saves this share of the time, and takes at most this share
+ * of the memory. */
+static const double LEAST_GAIN = 0.05, MOST_MEMORY = 1.0 / 32;
 
 /* Grids of twice the modes. */
 static gw_fourier_job job_for(const gw_operator *op) {
@@ -22,11 +26,17 @@ static gw_fourier_job job_for(const gw_operator *op) {
     gw_select_counts(&axes, op->problem.modes, job.modes);
     for (int axis = 0; axis < 3; axis++)
         job.cells[axis] = axis < job.dim ? gw_smooth_size(2 * job.modes[axis], 7) : 1;
-    /* A product touches only the half of the slowest axis that has modes. */
-    const double bytes = gw_complex_array_bytes(job.precision, job.cells) / 2;
+    const double bytes = gw_complex_array_bytes(job.precision, job.cells);
     job.group =
         gw_even_group(op->batch, context->backend->best_group(context, bytes, 0, op->group));
-    return job;
+    const gw_fourier_table *fourier = gw_fourier_on(context);
+    for (gw_fourier_job larger = job;; job = larger) {
+        larger.group = gw_even_group(op->batch, gw_min(2 * job.group, op->group));
+        const gw_cost cost = fourier->cost(context, &larger);
+        if (cost.bytes > MOST_MEMORY * (double)context->limit ||
+            !(cost.seconds < (1 - LEAST_GAIN) * fourier->cost(context, &job).seconds))
+            return job;
+    }
 }
 
 static gw_cost cost_of(const gw_context *context, const gw_fourier_job *job) {

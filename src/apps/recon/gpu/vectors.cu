@@ -134,6 +134,7 @@ GW_DEVICE double block_sum(double value) {
 template <class Real>
 __global__ void __launch_bounds__(sweep_threads)
     sweep(const __grid_constant__ gw_descent descent, gw_descent_pass pass) {
+    await_earlier_kernels();
     const gw_descent_state *state = &descent.memory->state;
     if (gw_descent_skips(state, pass))
         return;
@@ -149,6 +150,7 @@ __global__ void __launch_bounds__(sweep_threads)
 
 __global__ void __launch_bounds__(sweep_threads)
     conclude(const __grid_constant__ gw_descent descent, gw_descent_pass pass, unsigned parts) {
+    await_earlier_kernels();
     const double sum = block_sum(threadIdx.x < parts ? descent.memory->parts[threadIdx.x] : 0);
     if (threadIdx.x == 0 && !gw_descent_skips(&descent.memory->state, pass))
         gw_descent_conclude(&descent, pass, sum);
@@ -156,12 +158,13 @@ __global__ void __launch_bounds__(sweep_threads)
 
 static gw_status descend(gw_context *context, const gw_descent *descent, gw_descent_pass pass) {
     const char *action = "a step of the solver";
+    const bool early = gw_may_start_early(context);
     const unsigned parts = gw_min(gw_divide_up(descent->length, sweep_threads), GW_DESCENT_PARTS);
     GW_TRY(enqueue(context, action, GW_KERNEL_FOR(descent->precision, sweep),
-                   {parts, sweep_threads}, *descent, pass));
+                   {parts, sweep_threads, 0, early}, *descent, pass));
     if (pass == GW_PASS_TURN)
         return GW_OK;
-    return enqueue(context, action, conclude, {1, sweep_threads}, *descent, pass, parts);
+    return enqueue(context, action, conclude, {1, sweep_threads, 0, early}, *descent, pass, parts);
 }
 
 const gw_recon_table gw_cuda_recon = {weigh, combine, add_to_kernel, descend};
