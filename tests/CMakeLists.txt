@@ -131,6 +131,7 @@ set_tests_properties(temporal.baseline PROPERTIES
 
 if(GRIDWAVE_HAS_CUDA)
     gridwave_add_test(cuda DEVICES gpu LIBRARIES CUDA::cudart_static)
+    gridwave_add_test(without_cufft DEVICES gpu LIBRARIES ${CMAKE_DL_LIBS})
     gridwave_add_test(cuda_reset DEVICES gpu LIBRARIES CUDA::cudart_static)
 endif()
 
@@ -154,7 +155,7 @@ if(TARGET gridwave-mpi)
     add_subdirectory(mpi)
 endif()
 
-foreach(library gridwave gridwave-mpi)
+foreach(library gridwave gridwave-cuda gridwave-mpi)
     if(TARGET ${library})
         add_test(NAME exports.${library} COMMAND ${CMAKE_COMMAND}
             -DLIBRARY=$<TARGET_FILE:${library}> -DNM=${CMAKE_NM} -DREADELF=${CMAKE_READELF}

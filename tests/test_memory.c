@@ -137,7 +137,7 @@ static int fill_gpu(gw_device device, void **pieces, int most) {
     return count;
 }
 
-/* As memory comes back, the failure moves through every step, cuFFT's own among them. */
+/* As memory comes back, the failure moves through every step. */
 static void full_gpu_is_an_error_that_passes(gw_device device) {
     const gw_options options = {.size = sizeof options, .tolerance = 1e-4, .device = device};
     const int64_t modes[] = {700, 300}, count = modes[0] * modes[1];

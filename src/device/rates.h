@@ -78,10 +78,10 @@ typedef struct gw_gpu_rates {
         double byte, missed; /* for each byte, and more if it misses the cache */
         double segment;      /* bytes that each run of neighbouring lines costs more */
         double unaligned;    /* the share more, where runs do not start on sectors */
-        double stage;        /* for a block's turn, and each of its stages */
+        double stage;        /* for a wave of blocks, and each of its stages */
         double single_value, double_value; /* for each value of those stages' butterflies */
         double digit, last; /* more where another digit follows, and in the last pass */
-        double tail;        /* turns that a pass loses at its start and end */
+        double tail;        /* waves that a pass loses at its start and end */
     } fft;
 } gw_gpu_rates;
 

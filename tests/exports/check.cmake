@@ -1,19 +1,21 @@
 # Fails unless LIBRARY exports exactly the symbols in the file LIST, which are kept for good, and
-# loads none of the libraries that would bind or disturb its host.
-file(STRINGS ${LIST} listed)
-
-execute_process(COMMAND ${NM} --dynamic --defined-only --format=just-symbols ${LIBRARY}
-                OUTPUT_VARIABLE exported COMMAND_ERROR_IS_FATAL ANY)
-string(REGEX MATCHALL "[^\n]+" exported "${exported}")
-set(lost ${listed})
-list(REMOVE_ITEM lost ${exported})
-list(REMOVE_ITEM exported ${listed})
-if(lost OR exported)
-    message(FATAL_ERROR "${LIBRARY} differs from ${LIST}\nlost: ${lost}\nnot listed: ${exported}")
+# loads none of the libraries that would bind or disturb its host. The CUDA module has no list, as
+# only the library uses its symbols.
+if(NOT LIBRARY MATCHES "libgridwave-cuda")
+    file(STRINGS ${LIST} listed)
+    execute_process(COMMAND ${NM} --dynamic --defined-only --format=just-symbols ${LIBRARY}
+                    OUTPUT_VARIABLE exported COMMAND_ERROR_IS_FATAL ANY)
+    string(REGEX MATCHALL "[^\n]+" exported "${exported}")
+    set(lost ${listed})
+    list(REMOVE_ITEM lost ${exported})
+    list(REMOVE_ITEM exported ${listed})
+    if(lost OR exported)
+        message(FATAL_ERROR "${LIBRARY} differs from ${LIST}\nlost: ${lost}\nnot listed: ${exported}")
+    endif()
 endif()
 
 execute_process(COMMAND ${READELF} --dynamic ${LIBRARY}
                 OUTPUT_VARIABLE dynamic COMMAND_ERROR_IS_FATAL ANY)
-if(dynamic MATCHES "NEEDED[^\n]*(libcu|libg?omp|libstdc)[^\n]*")
+if(dynamic MATCHES "NEEDED[^\n]*(libcu|libfftw|libg?omp|libstdc)[^\n]*")
     message(FATAL_ERROR "${LIBRARY} loads a library that it must not: ${CMAKE_MATCH_0}")
 endif()

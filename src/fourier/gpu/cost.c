@@ -1,4 +1,4 @@
-/* A pass is bound by memory, or by the time that its blocks take in turns. The two overlap, but
+/* A pass is bound by memory, or by the time that its blocks take in waves. The two overlap, but
  * never fully, so they add in quadrature. Times are in picoseconds. */
 #include "fourier/gpu/cost.h"
 
@@ -14,7 +14,7 @@ static double memory_time(const gw_gpu_rates *rates, const gw_gpu *gpu, const gw
     double per_byte = rates->fft.byte + rates->fft.missed * misses / gpu->memory_speed;
     if (gw_goes_across(pass))
         per_byte *= 1 + rates->fft.segment / (pass->lines.value * value);
-    if (!gw_is_last(pass) && fmod((double)pass->step * value, 32) != 0)
+    if (!gw_is_last(pass) && fmod((double)pass->stride * value, 32) != 0)
         per_byte *= 1 + rates->fft.unaligned;
     return bytes * (1 + kept) * per_byte;
 }
@@ -24,18 +24,18 @@ static double block_time(const gw_gpu_rates *rates, const gw_gpu *gpu, const gw_
     const gw_block_shape *shape = &pass->shape;
     const int64_t resident = gw_min(gw_pass_kernels[shape->kernel].most_threads / pass->threads,
                                     gpu->shared_bytes / pass->shared_bytes);
-    const double turns = lines / pass->lines.value / gpu->processors / (double)resident;
+    const double waves = lines / pass->lines.value / gpu->processors / (double)resident;
     double per_value =
         pass->precision == GW_SINGLE ? rates->fft.single_value : rates->fft.double_value;
     if (pass->precision == GW_DOUBLE && !gpu->fast_arithmetic)
         per_value *= rates->slow_double;
-    double turn = pass->after > 1 ? rates->fft.digit : gw_is_last(pass) ? rates->fft.last : 0;
+    double wave = pass->after > 1 ? rates->fft.digit : gw_is_last(pass) ? rates->fft.last : 0;
     for (const gw_stage *stage = pass->stages; stage < pass->stages + shape->stages; stage++)
-        turn += rates->fft.stage +
+        wave += rates->fft.stage +
                 per_value * stage->radix *
                     (double)gw_divide_up((int64_t)stage->flies.value * pass->lines.value,
                                          pass->threads);
-    return turn * (turns + rates->fft.tail);
+    return wave * (waves + rates->fft.tail);
 }
 
 gw_cost gw_cuda_fourier_cost(const gw_context *context, const gw_fourier_job *job) {

@@ -143,8 +143,8 @@ static bool plan_pass(const gw_gpu *gpu, int64_t group, int axis, int digit, gw_
     for (int earlier = 0; earlier < digit; earlier++)
         pass->before *= own->digits[earlier];
     pass->after = own->cells / (pass->before * pass->length);
-    pass->step = own->stride * pass->after;
-    pass->grid_lines = pass->step * pass->before;
+    pass->stride = own->stride * pass->after;
+    pass->grid_lines = pass->stride * pass->before;
     for (int slower = axis + 1; slower < 3; slower++)
         pass->grid_lines *= pass->axes[slower].modes;
     if (!find_radices(pass->precision, pass->length, &pass->shape))
@@ -173,7 +173,7 @@ static double unevenness(gw_precision precision, int64_t digit) {
 }
 
 /* The last of `count` digits of `cells`, or 1. It is near an even share, and is a multiple of 4 if
- * it can be, which keeps the steps of the earlier digits aligned. */
+ * it can be, which keeps the strides of the earlier digits aligned. */
 static int choose_digit(gw_precision precision, int64_t cells, int count) {
     const double share = pow((double)cells, 1.0 / count);
     double least = INFINITY;

@@ -101,7 +101,7 @@ typedef struct gw_pass {
     int64_t modes, cells; /* of one transform */
     int axis, digit;
     int length;            /* of a line */
-    int64_t step;          /* between its values in the grid */
+    int64_t stride;        /* between its values in the grid */
     int64_t before, after; /* the products of the axis's earlier digits, and of its later ones */
     int64_t grid_lines;    /* of one grid */
 
@@ -135,7 +135,7 @@ typedef struct gw_pass {
 } gw_pass;
 
 GW_INLINE bool gw_is_last(const gw_pass *pass) {
-    return pass->step == 1;
+    return pass->stride == 1;
 }
 
 /* Whether it ends a convolution with maps. A block then has the same line of every grid. */

@@ -18,7 +18,7 @@ GW_DEVICE void each(Item (&x)[Count], Work work) {
         work(x[i], i);
 }
 
-/* How much further on the negative frequencies lie than the positive ones' steps would lead. */
+/* How much further on the negative frequencies lie than the positive ones' strides would lead. */
 GW_DEVICE int64_t wrap_of(const gw_pass &pass) {
     const gw_fft_axis &axis = pass.axes[0];
     return !gw_is_last(&pass) ? 0 : (pass.order == GW_ORDER_FFT ? axis.modes : 0) - axis.cells;
@@ -111,24 +111,24 @@ struct Band {
         return quotient(end - fly + flies.value - 1, flies);
     }
 
-    /* For each end of the band: where the butterfly's value 0 would be, and the line's step. */
+    /* For each end of the band: where the butterfly's value 0 would be, and the line's stride. */
     template <class Item>
-    GW_DEVICE Places<Item> places_from(Item *positive, int64_t step, Item *negative,
-                                       int64_t negative_step) const {
+    GW_DEVICE Places<Item> places_from(Item *positive, int64_t stride, Item *negative,
+                                       int64_t negative_stride) const {
         const int64_t bytes = flies.value * sizeof(Item);
         return {positive,
                 negative,
-                step * bytes,
-                negative_step * bytes,
+                stride * bytes,
+                negative_stride * bytes,
                 values_before(line.positive_end),
                 values_before(line.negative_begin)};
     }
 
     template <class Item>
     GW_DEVICE Places<Item> places_in(Item *array) const {
-        const int64_t step = gw_is_last(&pass) ? pass.before : pass.step;
-        array += (gw_is_last(&pass) ? line.mode : line.cell) + fly * step;
-        return places_from(array, step, moved(array, wrap_of(pass) * sizeof(Item)), step);
+        const int64_t stride = gw_is_last(&pass) ? pass.before : pass.stride;
+        array += (gw_is_last(&pass) ? line.mode : line.cell) + fly * stride;
+        return places_from(array, stride, moved(array, wrap_of(pass) * sizeof(Item)), stride);
     }
 };
 

@@ -32,8 +32,9 @@ GW_DEVICE int64_t place_of(const gw_fft_axis &axis, int count, int64_t frequency
  * the last pass of a long axis, among the modes. */
 GW_DEVICE void find_line(const gw_pass &pass, int64_t number, gw_line &line) {
     const gw_fft_axis &own = pass.axes[pass.axis];
-    const int64_t faster = take_digit(number, pass.step), earlier = take_digit(number, pass.before);
-    int64_t cell = faster + place_of(own, pass.digit, earlier) * pass.length * pass.step;
+    const int64_t faster = take_digit(number, pass.stride),
+                  earlier = take_digit(number, pass.before);
+    int64_t cell = faster + place_of(own, pass.digit, earlier) * pass.length * pass.stride;
     line.mode = number * own.modes + gw_mode_index(earlier, own.modes, pass.order);
     GW_NO_UNROLL
     for (int slower = pass.axis + 1; slower < 3 && pass.axes[slower].count > 0; slower++) {

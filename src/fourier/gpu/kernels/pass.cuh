@@ -34,10 +34,10 @@ GW_DEVICE Block<Real> start_block(const gw_pass &pass, const gw_stage &last) {
         __pipeline_memcpy_async(block.shared(pass.roots_at) + i,
                                 static_cast<const Value *>(pass.roots) + i, 16);
     __pipeline_commit();
-    for (int slot = threadIdx.x; slot < block.count; slot += blockDim.x) {
-        find_line(pass, first + slot * gap, block.line(slot));
-        block.line(slot).digit_roots_at =
-            pass.digit_roots_at + slot * pass.digit_roots * sizeof(Value);
+    for (int which = threadIdx.x; which < block.count; which += blockDim.x) {
+        find_line(pass, first + which * gap, block.line(which));
+        block.line(which).digit_roots_at =
+            pass.digit_roots_at + which * pass.digit_roots * sizeof(Value);
     }
     __pipeline_wait_prior(0);
     __syncthreads();
@@ -55,16 +55,16 @@ GW_DEVICE void run_task(const Block<Real> &block, int stage_number, bool to_grid
     const gw_stage &stage = pass.stages[stage_number];
     const gw_divisor fastest = stage.along ? stage.flies : pass.lines;
     const int slow = quotient(number, fastest), fast = number - slow * fastest.value;
-    const int slot = stage.along ? slow : fast, fly = stage.along ? fast : slow;
-    if (slot >= block.count || fly >= stage.flies.value)
+    const int which = stage.along ? slow : fast, fly = stage.along ? fast : slow;
+    if (which >= block.count || fly >= stage.flies.value)
         return;
     const bool is_last = stage_number == pass.shape.stages - 1;
-    const Task<Real> task = {block, stage,   block.line(slot),  block.start(stage, slot, fly),
+    const Task<Real> task = {block, stage,   block.line(which), block.start(stage, which, fly),
                              fly,   to_grid, stage_number == 0, is_last};
     with_radix<Kernel>(stage.radix, [&](auto radix) { task.template run<radix>(); });
 }
 
-/* The steps below zero go to the grid, and the others to the modes. A thread has one butterfly in
+/* The phases below zero go to the grid, and the others to the modes. A thread has one butterfly in
  * each, unless the lines are very long. One loop takes both, since the compiler would fill the
  * registers with what it could move out of an inner one. */
 template <class Real, int Kernel>
@@ -75,15 +75,15 @@ __global__ __launch_bounds__(gw_pass_kernels[Kernel].most_threads,
     const Block<Real> block = start_block<Real>(pass, last);
     await_earlier_kernels();
     GW_NO_UNROLL
-    for (int step = pass.to_grid ? -stages : 0, done = 0; step < end;) {
-        const int stage = step < 0 ? -1 - step : step;
-        run_task<Kernel>(block, stage, step < 0, done + threadIdx.x);
+    for (int phase = pass.to_grid ? -stages : 0, done = 0; phase < end;) {
+        const int stage = phase < 0 ? -1 - phase : phase;
+        run_task<Kernel>(block, stage, phase < 0, done + threadIdx.x);
         done += blockDim.x;
         if (done < pass.stages[stage].flies.value * pass.lines.value)
             continue;
         done = 0;
-        step++;
-        if (step != 0 && (step < end || pass.maps)) /* at the turn, a thread keeps its values */
+        phase++;
+        if (phase != 0 && (phase < end || pass.maps)) /* at the turn, a thread keeps its values */
             __syncthreads();
     }
     if (gw_sums(&pass))

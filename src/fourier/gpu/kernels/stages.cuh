@@ -14,7 +14,7 @@
 #include "fourier/gpu/kernels/band.cuh"
 #include "fourier/gpu/kernels/butterfly.cuh"
 
-/* A block's shared memory. Its lines are numbered by `slot`. */
+/* A block's shared memory. `which` is the number of one of its lines. */
 template <class Real>
 struct Block {
     const gw_pass &pass;
@@ -26,14 +26,14 @@ struct Block {
         return reinterpret_cast<Item *>(memory + byte);
     }
 
-    GW_DEVICE gw_line &line(int slot) const {
-        return shared<gw_line>(0)[slot];
+    GW_DEVICE gw_line &line(int which) const {
+        return shared<gw_line>(0)[which];
     }
 
     /* Where a butterfly's values start. */
-    GW_DEVICE Complex<Real> *start(const gw_stage &stage, int slot, int fly) const {
+    GW_DEVICE Complex<Real> *start(const gw_stage &stage, int which, int fly) const {
         const int place = quotient(fly, stage.runs), run = fly - place * stage.runs.value;
-        return shared(pass.values_at) + slot * pass.row + run * pass.run + place * stage.spacing;
+        return shared(pass.values_at) + which * pass.row + run * pass.run + place * stage.spacing;
     }
 };
 
@@ -45,11 +45,11 @@ GW_DEVICE void find_digit_roots(const Block<Real> &block, const gw_stage &last) 
     const gw_pass &pass = block.pass;
     const int count = (last.radix + last.flies.value) * pass.lines.value;
     for (int task = threadIdx.x; task < count; task += blockDim.x) {
-        const int i = quotient(task, pass.lines), slot = task - i * pass.lines.value;
+        const int i = quotient(task, pass.lines), which = task - i * pass.lines.value;
         const int value = i < last.radix ? i * last.flies.value : i - last.radix;
-        if (slot < block.count)
-            block.shared(block.line(slot).digit_roots_at)[i] = root_of_unity<Real>(
-                block.line(slot).frequencies[pass.axis] * value, pass.length * pass.after);
+        if (which < block.count)
+            block.shared(block.line(which).digit_roots_at)[i] = root_of_unity<Real>(
+                block.line(which).frequencies[pass.axis] * value, pass.length * pass.after);
     }
 }
 
@@ -114,8 +114,9 @@ struct Task {
     /* Calls work(x[i], place) with the values' places in an array that is laid out as the grids. */
     template <int Radix, class Place, class Work>
     GW_DEVICE void each_cell(Value (&x)[Radix], Place *array, Work work) const {
-        const int64_t step = block.pass.step, bytes = stage.flies.value * step * sizeof(Place);
-        array += line.cell + fly * step;
+        const int64_t stride = block.pass.stride,
+                      bytes = stage.flies.value * stride * sizeof(Place);
+        array += line.cell + fly * stride;
         each(x, [&](Value &value, int) {
             work(value, array);
             array = moved(array, bytes);
@@ -184,8 +185,8 @@ GW_DEVICE void sum_lines(const Block<Real> &block, const gw_stage &last) {
         double2 total = {held.x, held.y};
         for (int first = 0; first < block.count; first += few) {
             Value sum = {};
-            for (int slot = first; slot < min(first + few, block.count); slot++)
-                sum = plus(sum, terms[slot * pass.row]);
+            for (int which = first; which < min(first + few, block.count); which++)
+                sum = plus(sum, terms[which * pass.row]);
             total = {total.x + sum.x, total.y + sum.y};
         }
         *output = {Real(total.x), Real(total.y)};
