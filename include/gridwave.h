@@ -270,7 +270,8 @@ GW_API gw_status gw_ragged(int type, gw_precision precision, int dim, const gw_p
 /* ---- The uniform FFT ------------------------------------------------------------------------- */
 
 /* On each axis of N values, out_k = sum_n in_n exp(direction 2 pi i k n / N), with k and n from 0
- * to N - 1. Of the options, it reads layout, batch, device, threads, stream and memory_limit. */
+ * to N - 1. Of the options, it reads layout, batch, device, threads, stream and memory_limit.
+ * A GPU can be used for it only if cuFFT is installed. */
 
 typedef enum gw_direction {
     GW_FORWARD = -1,

@@ -24,11 +24,14 @@ static void only_the_uniform_fft_fails(gw_device device) {
         any_plan_destroy(&plan);
     }
     const gw_options options = {.size = sizeof options, .device = device};
+    const int64_t size = 60;
     gw_fft_plan *fft = NULL;
-    gw_status status = gw_fft_create(&fft, GW_DOUBLE, 1, (int64_t[]){60}, GW_NORM_NONE, &options);
-    if (status == GW_OK)
-        status = gw_fft_execute(fft, GW_FORWARD, 1, values[0], values[1]);
-    expect_status(status, GW_ERROR_DEVICE, "needs cuFFT");
+    expect_status(gw_fft_create(&fft, GW_DOUBLE, 1, &size, GW_NORM_NONE, &options), GW_ERROR_NO_GPU,
+                  "needs cuFFT");
+    gw_plan_info info = {.size = sizeof info};
+    if (expect_ok(gw_fft_create(&fft, GW_DOUBLE, 1, &size, GW_NORM_NONE, NULL)) &&
+        expect_ok(gw_fft_describe(fft, &info)))
+        expect_true(info.device == GW_DEVICE_CPU);
     gw_fft_destroy(fft);
 }
 

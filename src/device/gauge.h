@@ -4,8 +4,9 @@
  * whose largest value is near either end of the range is multiplied by a power of two, which loses
  * nothing, and the result is divided by it. Each transform has its own factor.
  *
- * A GPU finds and applies the factor in its kernels, as the host may not wait to see the data
- * (device/gpu/gauge.cu). On the CPU nufft/rescale.c does it around the transform. */
+ * A GPU does not look for huge values: where they could overflow, it scales down every input that
+ * is not tiny. It finds and applies the factor in its kernels, as the host may not wait to see the
+ * data (device/gpu/gauge.cu). On the CPU nufft/rescale.c does it around the transform. */
 #ifndef GW_DEVICE_GAUGE_H
 #define GW_DEVICE_GAUGE_H
 

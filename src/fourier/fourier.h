@@ -75,6 +75,7 @@ typedef struct gw_uniform_table {
                          void *output);
 } gw_uniform_table;
 
+/* In table.c and uniform.c, of cpu/ and of gpu/. */
 extern const gw_fourier_table gw_cpu_fourier;
 GW_API extern const gw_fourier_table gw_cuda_fourier;
 extern const gw_uniform_table gw_cpu_uniform;

@@ -149,6 +149,11 @@ gw_status gw_fft_create(gw_fft_plan **plan, gw_precision precision, int dim, con
     draft.dim = axes.dim;
     gw_select_counts(&axes, counts, draft.sizes);
     draft.batch = draft.base.options.batch;
+    const gw_status status = gw_object_create(&draft, plan);
+    if (status != GW_ERROR_NO_GPU || draft.base.options.device != GW_DEVICE_AUTO)
+        return status;
+    /* There is a GPU, but no cuFFT. */
+    draft.base.options.device = GW_DEVICE_CPU;
     return gw_object_create(&draft, plan);
 }
 

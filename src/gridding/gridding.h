@@ -99,6 +99,7 @@ typedef struct gw_gridding_table {
                              const gw_grid *grid, void *strengths);
 } gw_gridding_table;
 
+/* In cpu/gridder.c and gpu/gridder.c. */
 extern const gw_gridding_table gw_cpu_gridding;
 GW_API extern const gw_gridding_table gw_cuda_gridding;
 

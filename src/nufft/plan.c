@@ -1,4 +1,7 @@
-/* The public plan: a transform as an object (device/object.h), for arrays wherever they are. */
+/* The public plan: a transform as an object (device/object.h), for arrays wherever they are.
+ *
+ *   set points: gw_object_set_points -> take_points -> read_and_set -> gw_transform_set_points
+ *   execute:    gw_run_batch -> apply, for each group -> gw_transform_run */
 #include "base/versioned.h"
 #include "device/object.h"
 #include "device/staging.h"

@@ -8,7 +8,7 @@
 /* Errors this close to the least are as good as the least, and far cheaper. */
 static const double NEAR_ENOUGH = 1.15;
 
-/* A choice in use stays, with its FFT plans, unless it takes this many times the best one's time.
+/* A choice in use stays, with its FFT tables, unless it takes this many times the best one's time.
  */
 static const double HYSTERESIS = 1.1;
 
@@ -211,7 +211,8 @@ void gw_price(const gw_context *context, gw_choice *choice) {
     choice->round_trip += 2 * fft.seconds;
 }
 
-/* Where memory is short, gives up a second order of the points, then the group, then the pools. */
+/* Where memory is short, gives up the unsorted copy of the points, then shrinks the group, and then
+ * drops the room for crowds. */
 static void choose_group(const gw_context *context, const gw_request *request, gw_choice *choice) {
     gw_job *job = &choice->job;
     job->batch = request->batch;

@@ -4,8 +4,8 @@
 /* About the span of a window, in spacings of the modes. Even one point covers so much. */
 static const double WINDOW_SPAN = 2;
 
-/* The request before the points are known: as accurate as for many points, and as small as for
- * one. */
+/* The request before the points are known. It has the plain tolerance, with no margin for few
+ * points, and the memory of a single point. */
 static gw_request request_for(const gw_context *context, const gw_problem *problem) {
     const gw_options *options = &problem->options;
     const gw_axes axes = gw_problem_axes(problem);

@@ -80,7 +80,7 @@ GW_DEVICE Value *moved(Value *from, int64_t bytes) {
 
 /* A transform's grid is scaled by 2 to this power. `gauges` may be null. */
 GW_DEVICE int exponent_of(const gw_gauge *gauges, int64_t transform) {
-    return gauges ? __ldg(&gauges[transform].exponent) : 0;
+    return gauges ? gauges[transform].exponent : 0;
 }
 
 /* The sum of weight(i) * value(i) over i below Count. */

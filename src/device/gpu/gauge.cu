@@ -1,5 +1,5 @@
-/* Finds the factors of device/gauge.h. A launch costs a small transform as much as a pass over its
- * data, so the one that precedes spreading also clears the grid.
+/* Finds the factors of device/gauge.h. In a small transform a launch costs as much as reading the
+ * data, so before spreading the same launch also clears the grids.
  *
  * An input is scaled up unless it has a value that is not tiny, and the first such value ends the
  * search. Huge values are not looked for: where they could overflow, every input that is not tiny
@@ -13,7 +13,8 @@ constexpr int zeros_per_thread = 8;
 /* Enough blocks to use all the bandwidth of a large GPU, and few enough to count in 16 bits. */
 constexpr int most_searchers = 1024;
 
-/* The fields of a gauge's tally count the blocks that are done, and those that saw such a value. */
+/* A tally's low 16 bits count the blocks that are done. The bits above count those that found a
+ * value that is not tiny. */
 constexpr unsigned long long one_done = 1, one_ordinary = 1 << 16;
 
 /* The `searchers` blocks of a transform take its values in turns. */
@@ -30,8 +31,8 @@ GW_DEVICE unsigned long long search(const gw_gauging &work, uint32_t transform, 
     for (int64_t first = start + searcher * span; first < end; first += searchers * span) {
         GW_UNROLL
         for (int i = 0; i < values_per_thread; i++) {
-            const auto value = __ldg(static_cast<const Complex<Real> *>(work.input) +
-                                     gw_min(first + i * blockDim.x + threadIdx.x, end - 1));
+            const auto value = static_cast<const Complex<Real> *>(
+                work.input)[gw_min(first + i * blockDim.x + threadIdx.x, end - 1)];
             largest = fmax(largest, fmax(fabs(value.x), fabs(value.y)));
         }
         if (__syncthreads_or(largest >= least))

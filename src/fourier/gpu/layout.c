@@ -77,7 +77,7 @@ static void lay_out_stages(gw_pass *pass) {
                                                         : flies / runs,
                                      .first_root = pass->root_count};
         if (i < last)
-            pass->root_count += radices[i] * (int)gw_round_up(flies / runs, GW_ROOT_RUN);
+            pass->root_count += radices[i] * (int)gw_round_up(flies / runs, GW_ROOTS_TOGETHER);
     }
 }
 
@@ -88,10 +88,10 @@ static int most_flies(const gw_pass *pass) {
     return most;
 }
 
-/* One access to shared memory takes a cache line's bytes. The threads of a stage either step
- * through the runs of a line, whose distance is odd, or first through the lines, which then leave
- * gaps for that. A global load waits behind those that go to memory, so the roots are copied unless
- * that costs too much room. */
+/* Pads the layout against bank conflicts. Runs lie an odd number of values apart. Where
+ * neighbouring threads take neighbouring lines, lines lie an odd multiple of `gap` apart. Roots are
+ * quicker to read from shared memory, so they are copied there if they take at most half the room
+ * of the values. */
 bool gw_set_block_lines(const gw_gpu *gpu, gw_pass *pass, int lines) {
     const int value_bytes = (int)gw_complex_bytes(pass->precision);
     const int gap = (int)gw_max(CACHE_LINE_BYTES / value_bytes / lines, 1);

@@ -17,7 +17,7 @@
 enum {
     GW_MOST_DIGITS = 6,
     GW_MOST_STAGES = 3,
-    GW_ROOT_RUN = 16
+    GW_ROOTS_TOGETHER = 16
 };
 
 typedef struct gw_fft_axis {
@@ -65,9 +65,10 @@ typedef struct gw_divisor {
 
 typedef struct gw_stage {
     int radix;
-    gw_divisor flies; /* the butterflies of a line */
+    gw_divisor flies; /* how many butterflies a line has; `fly` numbers one of them */
     bool along;       /* neighbouring threads take one line; otherwise, neighbouring lines */
-    /* In shared memory, butterfly r + runs * p has its value i at r * run + p * spacing + i * gap.
+    /* In shared memory a line is cut into as many runs as the first radix. Butterfly r + runs * p
+     * has its value i at r * run + p * spacing + i * gap.
      */
     gw_divisor runs;
     int spacing, gap;
@@ -77,18 +78,19 @@ typedef struct gw_stage {
 /* Where a stage keeps the root for value i of the butterflies with that p. Neighbouring threads
  * find neighbouring roots, and a thread finds its own at fixed distances. */
 GW_INLINE int gw_root_index(int radix, unsigned p, int i) {
-    return (int)(p / GW_ROOT_RUN * radix + i) * GW_ROOT_RUN + (int)(p % GW_ROOT_RUN);
+    return (int)(p / GW_ROOTS_TOGETHER * radix + i) * GW_ROOTS_TOGETHER +
+           (int)(p % GW_ROOTS_TOGETHER);
 }
 
 /* What a block keeps of each of its lines (kernels/lines.cuh). */
 typedef struct gw_line {
-    int64_t grid;       /* the number of its own */
+    int64_t grid;       /* which of the group it is in */
     int64_t cell, mode; /* where it starts in the grids, and among the modes */
-    /* By axis, the frequency of its first value. On an axis with digits still to come, it is
-     * instead their part of the cell's number. */
+    /* By axis, the frequency of its first value. If the pass's axis has later digits, that entry is
+     * instead the line's index within them. */
     int64_t frequencies[3];
     int positive_end, negative_begin; /* the values between these are no modes */
-    int digit_roots_at;               /* the byte of shared memory where its own start */
+    int digit_roots_at; /* the byte of shared memory where its roots for the next digit start */
 } gw_line;
 
 /* ---- Passes ---- */
@@ -124,9 +126,9 @@ typedef struct gw_pass {
     /* One launch. It goes to the grid, or to the modes, or there and back. */
     int64_t count; /* of the grids */
     bool to_grid, to_modes;
-    bool reverses; /* its blocks start at the end, which the pass before has left in the cache */
+    bool reverses; /* it takes the last lines first, which the pass before has left in the cache */
     bool conjugates_cells, conjugates_modes;
-    const void *kernel; /* the factors between there and back, or null */
+    const void *factors; /* in that case the convolution's kernel, and otherwise null */
     /* In the last pass, as in gw_convolution. */
     const void *input, *maps;
     void *output;
@@ -134,6 +136,8 @@ typedef struct gw_pass {
     const gw_gauge *gauges; /* or null */
 } gw_pass;
 
+/* Whether it touches the modes: it is the last pass towards them, and the first towards the grid.
+ */
 GW_INLINE bool gw_is_last(const gw_pass *pass) {
     return pass->stride == 1;
 }
@@ -146,6 +150,7 @@ GW_INLINE bool gw_sums(const gw_pass *pass) {
 /* Writes a pass's roots, and lets its kernel have the shared memory. */
 GW_C gw_status gw_prepare_pass(gw_context *context, const gw_pass *pass);
 
+/* Enqueues transform_lines (kernels/pass.cuh). Both functions are in kernels/launch.cu. */
 GW_C gw_status gw_launch_pass(gw_context *context, const gw_pass *pass);
 
 #endif

@@ -18,9 +18,11 @@ static gw_status create(gw_context *context, const gw_fourier_job *job,
     gw_grid_fft *made = *fft = calloc(1, sizeof *made);
     if (!made)
         return GW_OUT_OF_HOST_MEMORY;
+    made->count = gw_list_passes(gw_gpu_of(context), job, made->passes);
+    if (made->count == 0)
+        return GW_FAIL(GW_ERROR_MEMORY, "the fine grid is too large for any GPU's memory");
     GW_TRY(gw_buffer_reserve(context, &made->memory,
                              (size_t)gw_cuda_fourier_cost(context, job).bytes));
-    made->count = gw_list_passes(gw_gpu_of(context), job, made->passes);
 
     const size_t value_bytes = gw_complex_bytes(job->precision);
     const size_t gauge_bytes = (size_t)job->group * sizeof(gw_gauge);
@@ -78,7 +80,7 @@ static gw_status launch_sums(gw_context *context, gw_pass *pass) {
 typedef enum direction {
     TO_GRID,
     TO_MODES,
-    TURN
+    TURN /* the middle of a convolution: to the grid, times its kernel, and back, in one launch */
 } direction;
 
 static gw_status run_pass(gw_context *context, const gw_grid_fft *fft, int index, direction way,
@@ -88,7 +90,7 @@ static gw_status run_pass(gw_context *context, const gw_grid_fft *fft, int index
     pass.to_grid = way != TO_MODES;
     pass.to_modes = way != TO_GRID;
     pass.reverses = (index % 2 == 0) == (way != TO_GRID);
-    pass.kernel = way == TURN ? arrays->kernel : NULL;
+    pass.factors = way == TURN ? arrays->kernel : NULL;
     pass.conjugates_cells = sign > 0 && index == 0;
     if (!gw_is_last(&pass))
         return gw_launch_pass(context, &pass);

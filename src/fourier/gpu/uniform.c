@@ -19,19 +19,30 @@ static struct {
     FUNCTION(cufftExecC2C);
     FUNCTION(cufftExecZ2Z);
     FUNCTION(cufftDestroy);
-    char why_not[GW_MESSAGE_BYTES / 2]; /* empty if all are there */
+    bool is_open;
 } library;
 
 #define FIND(name) (*(void **)&library.name = dlsym(opened, #name))
 
-static void open_library(void) {
+/* It tries again after a failure, since the host may load its own copy later. */
+static gw_status open_library(void) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     char file[32];
     snprintf(file, sizeof file, "libcufft.so.%d", CUFFT_VER_MAJOR);
-    void *opened = dlopen(file, RTLD_NOW | RTLD_LOCAL);
-    if (!(opened && FIND(cufftCreate) && FIND(cufftSetAutoAllocation) &&
-          FIND(cufftMakePlanMany64) && FIND(cufftSetStream) && FIND(cufftSetWorkArea) &&
-          FIND(cufftExecC2C) && FIND(cufftExecZ2Z) && FIND(cufftDestroy)))
-        snprintf(library.why_not, sizeof library.why_not, "%s", dlerror());
+    pthread_mutex_lock(&lock);
+    void *opened = library.is_open ? NULL : dlopen(file, RTLD_NOW | RTLD_LOCAL);
+    if (opened)
+        library.is_open = FIND(cufftCreate) && FIND(cufftSetAutoAllocation) &&
+                          FIND(cufftMakePlanMany64) && FIND(cufftSetStream) &&
+                          FIND(cufftSetWorkArea) && FIND(cufftExecC2C) && FIND(cufftExecZ2Z) &&
+                          FIND(cufftDestroy);
+    const bool is_open = library.is_open;
+    pthread_mutex_unlock(&lock);
+    return is_open ? GW_OK
+                   : GW_FAIL(GW_ERROR_NO_GPU,
+                             "the uniform FFT on a GPU needs cuFFT, from version %d of the CUDA "
+                             "toolkit: %s",
+                             CUDART_VERSION / 1000, dlerror());
 }
 
 struct gw_uniform {
@@ -53,13 +64,7 @@ static gw_status library_status(cufftResult result, const char *action) {
 
 static gw_status create(gw_context *context, gw_precision precision, int dim,
                         const int64_t sizes[3], int64_t count, gw_uniform **fft) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, open_library);
-    if (library.why_not[0])
-        return GW_FAIL(
-            GW_ERROR_DEVICE,
-            "the uniform FFT on a GPU needs cuFFT, from version %d of the CUDA toolkit: %s",
-            CUDART_VERSION / 1000, library.why_not);
+    GW_TRY(open_library());
     gw_uniform *made = *fft = calloc(1, sizeof *made);
     if (!made)
         return GW_OUT_OF_HOST_MEMORY;

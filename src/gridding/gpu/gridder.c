@@ -2,6 +2,10 @@
  * to the grid and back. The item is the leading part of a point's bin, so one sort serves all the
  * items of a ragged batch, and one launch a group of them.
  *
+ * To presort is to order each 1024 consecutive strengths by bin, and a point's slot is its place
+ * among them (kernels/decks.cuh). To gather is to fetch each result from the sorted order into the
+ * caller's.
+ *
  * Spreading always takes the sorted points. Interpolation goes by the method:
  *
  *                           first call after new points    later calls

@@ -92,11 +92,12 @@ typedef struct gw_launch_work {
     bool early; /* as gw_may_start_early says */
 } gw_launch_work;
 
-/* Spreads or interpolates through a tile. Spreading adds to the grid. 1D can only spread. */
+/* Spreads or interpolates through a tile, by spread_pencils or interpolate_pencils
+ * (kernels/pencil.cuh). Spreading adds to the grid. 1D can only spread. */
 cudaError_t gw_launch_pencils_single(cudaStream_t stream, const gw_launch_work *work, bool spreads);
 cudaError_t gw_launch_pencils_double(cudaStream_t stream, const gw_launch_work *work, bool spreads);
 
-/* Interpolates with a thread for each point. */
+/* Interpolates with a thread for each point. See kernels/direct.cu. */
 cudaError_t gw_launch_direct(cudaStream_t stream, const gw_launch_work *work);
 
 #ifdef __cplusplus

@@ -18,7 +18,8 @@ GW_DEVICE void each(Item (&x)[Count], Work work) {
         work(x[i], i);
 }
 
-/* How much further on the negative frequencies lie than the positive ones' strides would lead. */
+/* What to add to a negative frequency's index among the modes, whose array lacks the middle of the
+ * axis. It is 0 in the grids. */
 GW_DEVICE int64_t wrap_of(const gw_pass &pass) {
     const gw_fft_axis &axis = pass.axes[0];
     return !gw_is_last(&pass) ? 0 : (pass.order == GW_ORDER_FFT ? axis.modes : 0) - axis.cells;
@@ -80,7 +81,7 @@ struct Band {
         const int exponent = exponent_of(pass.gauges, line.grid);
         const Real real =
             correction(1) * correction(2) * power_of_two<Real>(to_grid ? exponent : -exponent);
-        const Real imaginary = pass.conjugates_modes && !(to_grid && pass.kernel) ? -real : real;
+        const Real imaginary = pass.conjugates_modes && !(to_grid && pass.factors) ? -real : real;
         const Real *table = static_cast<const Real *>(pass.corrections[0]);
         const int64_t first = line.frequencies[0] + fly * pass.before;
         auto places = places_from(table + first, pass.before, table + pass.axes[0].cells - first,

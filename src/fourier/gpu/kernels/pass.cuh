@@ -58,9 +58,9 @@ GW_DEVICE void run_task(const Block<Real> &block, int stage_number, bool to_grid
     const int which = stage.along ? slow : fast, fly = stage.along ? fast : slow;
     if (which >= block.count || fly >= stage.flies.value)
         return;
-    const bool is_last = stage_number == pass.shape.stages - 1;
+    const bool is_last_stage = stage_number == pass.shape.stages - 1;
     const Task<Real> task = {block, stage,   block.line(which), block.start(stage, which, fly),
-                             fly,   to_grid, stage_number == 0, is_last};
+                             fly,   to_grid, stage_number == 0, is_last_stage};
     with_radix<Kernel>(stage.radix, [&](auto radix) { task.template run<radix>(); });
 }
 

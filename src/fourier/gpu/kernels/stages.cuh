@@ -63,14 +63,14 @@ struct Task {
     const gw_line &line;
     Value *const start; /* in shared memory */
     const int fly;
-    const bool to_grid, is_first, is_last;
+    const bool to_grid, is_first_stage, is_last_stage;
 
     template <int Radix>
     GW_DEVICE void run() const {
         const gw_pass &pass = block.pass;
-        const bool meets_grid = is_first && !pass.kernel;
+        const bool meets_grid = is_first_stage && !pass.factors;
         Value x[Radix], *grids = static_cast<Value *>(pass.grids);
-        if (to_grid && is_last)
+        if (to_grid && is_last_stage)
             band().load(x);
         else if (!to_grid && meets_grid)
             each_cell(x, grids, [](Value &value, const Value *cell) { value = *cell; });
@@ -79,17 +79,17 @@ struct Task {
 
         if (to_grid)
             multiply(x);
-        else if (is_first && pass.conjugates_cells)
+        else if (is_first_stage && pass.conjugates_cells)
             conjugate(x);
         butterfly(x);
         if (!to_grid)
             multiply(x);
-        else if (is_first && pass.kernel)
+        else if (is_first_stage && pass.factors)
             apply_kernel(x);
-        else if (is_first && pass.conjugates_cells)
+        else if (is_first_stage && pass.conjugates_cells)
             conjugate(x);
 
-        if (!to_grid && is_last && !pass.maps)
+        if (!to_grid && is_last_stage && !pass.maps)
             band().store(x);
         else if (to_grid && meets_grid)
             each_cell(x, grids, [](const Value &value, Value *cell) { *cell = value; });
@@ -131,7 +131,7 @@ struct Task {
     /* All the grids share the kernel. */
     template <int Radix>
     GW_DEVICE void apply_kernel(Value (&x)[Radix]) const {
-        const Real *kernel = static_cast<const Real *>(block.pass.kernel);
+        const Real *kernel = static_cast<const Real *>(block.pass.factors);
         each_cell(x, kernel - line.grid * block.pass.cells,
                   [](Value &value, const Real *factor) { value = scaled(value, __ldg(factor)); });
     }
@@ -148,7 +148,7 @@ struct Task {
     template <int Radix>
     GW_DEVICE void multiply(Value (&x)[Radix]) const {
         const gw_pass &pass = block.pass;
-        if (!is_last) {
+        if (!is_last_stage) {
             if (pass.copied_roots)
                 twist(x, block.shared(pass.roots_at));
             else
