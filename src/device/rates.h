@@ -47,6 +47,7 @@ typedef struct gw_direction_rates {
 typedef struct gw_direct_rates {
     double point, weights; /* for a result, and for each byte of its weights */
     double byte, line;     /* for each cell of a window: of its value, and of a warp's load */
+    double conflict;       /* the share more for a load, where the grid's rows are whole lines */
     double traffic, touch; /* as for tiles */
     double missed;         /* for each byte that misses the cache, if the points are not sorted */
     double evicted, room;  /* for each byte of a large window, and the bytes that make it large */
@@ -64,24 +65,27 @@ typedef struct gw_gpu_rates {
     gw_set_up_rates place, sort;
     double launch;                    /* for each kernel of gridding */
     double trajectory;                /* the share of their bounding box that ordered points fill */
+    double crossing;                  /* the share of their strengths that sorting scatters */
+    double cold;                      /* the share of a miss that a result's first write costs */
     double slow_double, slow_tensors; /* factors on a tile's arithmetic, without fast_arithmetic */
     double tail_warps;                /* on each processor, whose time a launch loses at its end */
     double tail_points;               /* the most that count for each of those warps */
     double clear, clear_missed;       /* for each byte of a grid, and more if it misses the cache */
-    double single_turn, double_turn;  /* for each block that adds to one cell */
+    double single_turn, double_turn;  /* for each block at a cell, times sqrt(window's cells) */
     double crowd;                     /* the share of a turn that a crowd's accumulator adds */
     double resident;                  /* blocks that a processor runs at once */
     double gather, gather_missed;     /* for each result, and more if it misses the cache */
     double destination;               /* to find each point's, for the gather */
     struct {
         double launch;       /* for each pass */
-        double byte, missed; /* for each byte, and more if it misses the cache */
+        double byte, missed; /* for each byte that the cache serves, and that memory does */
         double segment;      /* bytes that each run of neighbouring lines costs more */
         double unaligned;    /* the share more, where runs do not start on sectors */
+        double alone;        /* the share more, where a processor holds only one block */
         double stage;        /* for a wave of blocks, and each of its stages */
-        double single_value, double_value; /* for each value of those stages' butterflies */
-        double digit, last; /* more where another digit follows, and in the last pass */
-        double tail;        /* waves that a pass loses at its start and end */
+        double value;        /* for each value of a thread in those stages */
+        double change;       /* for a pass with another kernel than the pass before */
+        double code;         /* for each unit of the sum of a transform's different radices */
     } fft;
 } gw_gpu_rates;
 

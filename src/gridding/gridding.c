@@ -3,8 +3,9 @@
 
 #include "window/accuracy.h"
 
-/* Work on new points is taken to serve this many calls. */
-static const double CALLS = 8;
+/* Work on new points is taken to serve this many calls. Too many is the smaller risk: a needless
+ * sort is paid for once, and a missing one at every call. */
+static const double CALLS = 12;
 
 /* The share of the other direction's time, which breaks ties. */
 static const double OTHER_DIRECTION = 1.0 / 16;

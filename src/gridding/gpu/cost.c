@@ -28,6 +28,11 @@ static double overlapped(double a, double b, double c) {
     return pow(a * sqrt(a) + b * sqrt(b) + c * sqrt(c), 2.0 / 3);
 }
 
+/* For two times of which the longer all but hides the other. */
+static double nearly_larger(double a, double b) {
+    return cbrt(hypot(a * a * a, b * b * b));
+}
+
 /* How many of so many places are hit, if each of the tries takes one at random. */
 static double distinct(double places, double tries) {
     return -expm1(-tries / places) * places;
@@ -36,6 +41,11 @@ static double distinct(double places, double tries) {
 /* The share of random accesses to so many bytes that go past the cache. */
 static double misses(model gpu, double bytes) {
     return fmax(0, 1 - 0.4 * (double)gpu.device->cache_bytes / bytes);
+}
+
+/* The cells along one side of the points' bounding box, taken as a cube. */
+static double occupied_side(const gw_job *job) {
+    return pow(gw_volume(job->cells) * job->occupancy, 1.0 / job->dim);
 }
 
 /* Each row brings about a sector more than its own cells. */
@@ -110,32 +120,39 @@ static double tile_time(model gpu, const gw_job *launch, gw_tile tile, double ch
            stall / (double)launch->points;
 }
 
-/* Blocks that add to the same cell take turns. Those of different transforms do not meet. */
+/* Blocks that add to the same cell take turns, which last about as the square root of the window's
+ * cells. Those of different transforms do not meet. */
 static double collision_time(model gpu, const gw_job *launch, gw_tile tile, gw_schedule schedule) {
-    const double side = pow(gw_volume(launch->cells) * launch->occupancy, 1.0 / launch->dim);
-    const double meeting = pow(launch->width / (side + launch->width), launch->dim);
+    const double width = launch->width;
+    const double meeting = pow(width / (occupied_side(launch) + width), launch->dim);
     const double blocks = (double)launch->points / (double)launch->items / schedule.spreading_chunk;
     const double at_once = fmin(1 + gpu.rates->resident * gpu.device->processors / blocks,
                                 (double)gw_max(launch->group, launch->items));
     const double per_bin = fmin(gw_points_per_bin(launch, tile), (double)launch->points);
     const double crowded = schedule.section ? per_bin / (per_bin + schedule.section) : 0;
-    return (tile.precision == GW_SINGLE ? gpu.rates->single_turn : gpu.rates->double_turn) *
-           (1 + gpu.rates->crowd * crowded) * meeting / at_once / schedule.spreading_chunk;
+    const double turn =
+        sqrt(pow(width, launch->dim)) *
+        (tile.precision == GW_SINGLE ? gpu.rates->single_turn : gpu.rates->double_turn);
+    return turn * (1 + gpu.rates->crowd * crowded) * meeting / at_once / schedule.spreading_chunk;
 }
 
 /* ---- Direct interpolation ---- */
 
-/* A warp's load takes a turn for each of the `lines` that it touches, and large windows push each
- * other's lines out of the near cache. `fetching` is more for each byte of those lines. Few points
- * leave processors idle, and each thread still waits for its cells one after another. */
+/* A warp's load takes a turn for each of the `lines` that it touches, and more if the cells of a
+ * column all lie in one bank of the near cache. Large windows push each other's lines out of that
+ * cache. `fetching` is more for each byte of those lines. Few points leave processors idle, and
+ * each thread still waits for its cells one after another. */
 static double direct_time(model gpu, const gw_job *launch, double lines, double fetching) {
     const gw_direct_rates *rates = &gpu.rates->direct;
     const double bytes = gw_value_bytes(launch), cells = pow(launch->width, launch->dim);
     const double served = fmin((double)launch->group, DIRECT_TRANSFORMS);
     const double threads = (double)launch->points * (double)launch->group / served;
     const double own = window_bytes(launch) * lines / 32;
+    const bool in_one_bank =
+        launch->dim > 1 && fmod((double)launch->cells[0] * bytes, LINE_BYTES) == 0;
+    const double turns = lines * (in_one_bank ? 1 + rates->conflict : 1);
     double time = rates->point + rates->weights * bytes * launch->width * launch->dim / served +
-                  cells * hypot(rates->byte * bytes, rates->line * lines);
+                  cells * hypot(rates->byte * bytes, rates->line * turns);
     if (launch->precision == GW_DOUBLE && !gpu.device->fast_arithmetic)
         time *= 2;
     time = hypot(time, own * (fetching + rates->evicted * own / (own + rates->room)));
@@ -153,7 +170,8 @@ static double sorted_time(model gpu, const gw_job *launch, gw_tile tile) {
     return direct_time(gpu, launch, distinct(lines, 32), 0);
 }
 
-/* Scattered points have a line each, unless they lie in a patch of a few lines. */
+/* Scattered points have a line each, unless they lie in a small patch, which has at least a line
+ * for each of its rows. */
 static double unsorted_time(model gpu, const gw_job *launch) {
     const gw_direct_rates *rates = &gpu.rates->direct;
     const double occupied = gw_grid_bytes(launch) * launch->occupancy;
@@ -161,32 +179,55 @@ static double unsorted_time(model gpu, const gw_job *launch) {
     const double fetching =
         rates->traffic * occupied / (occupied + NEAR_CACHE_BYTES) +
         rates->missed * misses(gpu, occupied * fmin((double)launch->group, DIRECT_TRANSFORMS));
-    const double lines = distinct(1 + occupied / LINE_BYTES, tries);
+    const double rows = pow(occupied_side(launch), launch->dim - 1);
+    const double lines = distinct(rows + occupied / LINE_BYTES, tries);
     return direct_time(gpu, launch, lines, launch->scattered ? fetching : 0);
 }
 
 /* ---- Methods ---- */
 
-/* Adds the way of the strengths to the time of the sums. Presorting is a pass of its own, and a
- * gather of results keeps a line open for each bin. Otherwise long sums hide the accesses, which
- * share the cache with the grid, and are nearly in order if there are only a few bins. */
-static double with_strengths(model gpu, const gw_job *launch, gw_method method, double sums,
-                             bool spreads) {
+/* The share of the strengths whose neighbours in memory belong to other bins, and so go at another
+ * time. It is small for points in order, and for points that fill only a few bins. */
+static double apart(model gpu, const gw_job *launch, gw_tile tile) {
+    if (!launch->scattered)
+        return launch->dim > 1 ? gpu.rates->crossing : 0;
+    const gw_binning binning = gw_binning_of(launch, tile);
+    const double side = occupied_side(launch);
+    double bins = 1;
+    for (int axis = 0; axis < launch->dim; axis++)
+        bins *= 1 + side / binning.box[gw_axis_role(axis, launch->dim)];
+    return distinct(1, (bins - 1) * gw_value_bytes(launch) / (2 * SECTOR_BYTES));
+}
+
+/* The share of accesses to the strengths that miss the cache, which they share with the grid.
+ * Results also miss when they are first written, if the group's others have pushed them out. */
+static double strength_misses(model gpu, const gw_job *job, const gw_job *launch, gw_tile tile,
+                              bool spreads) {
+    const double strengths = (double)launch->points / (double)launch->items * gw_value_bytes(job);
+    const double cells = fmin(gw_grid_bytes(launch) * launch->occupancy, strengths);
+    const double teams = gw_tile_shares_weights(tile, launch->dim, launch->group) ? tile.teams : 1;
+    const double cold = spreads ? 0 : gpu.rates->cold * misses(gpu, strengths * (double)job->group);
+    return fmax(misses(gpu, (strengths + cells) * teams), cold);
+}
+
+/* Adds the way of the strengths to the time of the sums. Presorting is a pass of its own. A
+ * gather of results keeps a line open for each bin, and a warp's 32 results share a few of those if
+ * the bins are few. Otherwise long sums hide the accesses. */
+static double with_strengths(model gpu, const gw_job *job, const gw_job *launch, gw_method method,
+                             double sums, bool spreads) {
     const gw_direction_rates *rates = rates_for(gpu, spreads);
     const gw_tile tile = gw_tiles[method.tile];
-    const double bins = 1 + (double)launch->points / fmax(gw_points_per_bin(launch, tile), 1);
-    const double bytes = gw_value_bytes(launch), speed = gpu.device->memory_speed;
+    const double speed = gpu.device->memory_speed;
     if (method.presorts) {
-        const double gather =
-            gpu.rates->gather + gpu.rates->gather_missed * misses(gpu, LINE_BYTES * bins);
-        return sums + (2 * bytes + 2) * rates->presort / speed + (spreads ? 0 : gather);
+        const double bins = 1 + (double)launch->points / fmax(gw_points_per_bin(launch, tile), 1);
+        const double gather = gpu.rates->gather * distinct(1, bins / 32) +
+                              gpu.rates->gather_missed * misses(gpu, LINE_BYTES * bins);
+        return sums + (2 * gw_value_bytes(job) + 2) * rates->presort / speed +
+               (spreads ? 0 : gather);
     }
-    const double strengths = (double)launch->points / (double)launch->items * bytes;
-    const double cells = fmin(gw_grid_bytes(launch) * launch->occupancy, strengths);
-    const double missing = rates->missed * misses(gpu, (strengths + cells) * (double)launch->group);
-    const double apart = launch->scattered ? distinct(1, bins * bytes / LINE_BYTES) : 0;
-    const double access = apart * (rates->access + missing / speed);
-    return cbrt(sums * sums * sums + access * access * access);
+    const double missing = rates->missed * strength_misses(gpu, job, launch, tile, spreads);
+    const double access = apart(gpu, launch, tile) * (rates->access + missing / speed);
+    return nearly_larger(sums, access);
 }
 
 /* Two orders of double points would take 84 bytes a point in 3D, and 66 in 2D with what a gather
@@ -221,7 +262,7 @@ static double spreading_seconds(model gpu, const gw_job *job, gw_method method,
     const double group = (double)job->group, bytes = gw_grid_bytes(job);
     const double missed =
         gpu.rates->clear_missed * misses(gpu, group * bytes) / gpu.device->memory_speed;
-    const double time = with_strengths(gpu, &launch, method, sums, true);
+    const double time = with_strengths(gpu, job, &launch, method, sums, true);
     return 1e-12 * (gpu.rates->launch / group + (gpu.rates->clear + missed) * bytes) +
            in_seconds(gpu, job, &launch, time, method.presorts);
 }
@@ -236,7 +277,7 @@ static gw_candidate price_interpolation(const gw_context *context, const gw_job 
     double time = !sorts                              ? unsorted_time(gpu, &launch)
                   : method.interpolation == GW_DIRECT ? sorted_time(gpu, &launch, tile)
                                                       : tile_time(gpu, &launch, tile, chunk, false);
-    time = sorts ? with_strengths(gpu, &launch, method, time, false) : time;
+    time = sorts ? with_strengths(gpu, job, &launch, method, time, false) : time;
     const gw_set_up_rates rates = sorts ? gpu.rates->sort : gpu.rates->place;
     const double per_point = rates.byte * (job->dim * gw_value_bytes(job) / 2 + 4) +
                              (gw_gathers(method) ? gpu.rates->destination : 0);
