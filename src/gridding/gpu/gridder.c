@@ -225,7 +225,9 @@ static gw_status finish_sorting(cudaStream_t stream, void *state) {
 
 static gw_status run(gw_context *context, gw_gridder *gridder, gw_launch_work work, bool spreads) {
     cudaStream_t stream = gw_cuda(context)->stream;
-    work.early = gw_may_start_early(context);
+    /* Lengthened chunks make one wave of blocks, which an early start would place unevenly. */
+    work.early = gw_may_start_early(context) &&
+                 !(spreads && gridder->schedule.spreading_chunk > gridder->schedule.chunk);
     if (spreads)
         work.chunk = gridder->schedule.spreading_chunk;
     if (gridder->method.interpolation == GW_UNSORTED && !spreads)
