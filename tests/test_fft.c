@@ -123,7 +123,8 @@ static long double complex sum_one(const spec *task, const void *input, gw_direc
         roots[a] = allocate(size, sizeof *roots[a]);
         for (int64_t j = 0; j < size; j++) {
             const int64_t turn = (j * at[a] + size / 2) % size - size / 2;
-            const double angle = (double)(way * TWO_PI_LONG * (long double)turn / (long double)size);
+            const double angle =
+                (double)(way * TWO_PI_LONG * (long double)turn / (long double)size);
             roots[a][j] = cos(angle) + I * sin(angle);
         }
     }
