@@ -88,7 +88,7 @@ void gw_array_fft_release(gw_context *context, gw_array_fft *fft) {
 
 /* ---- Running ---- */
 
-static gw_view view_of(const gw_array *array, int own, const int order[3]) {
+static gw_view view_of(const gw_strided *array, int own, const int order[3]) {
     if (!array)
         return (gw_view){0};
     const int64_t *stride = array->stride;

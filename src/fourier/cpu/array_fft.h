@@ -46,14 +46,14 @@ typedef struct gw_array_fft {
 } gw_array_fft;
 
 /* Strides are in bytes. */
-typedef struct gw_array {
+typedef struct gw_strided {
     const void *data;
     int64_t stride[4];
-} gw_array;
+} gw_strided;
 
-static inline gw_array gw_packed_array(const void *data, const int64_t counts[3], size_t size) {
+static inline gw_strided gw_packed_array(const void *data, const int64_t counts[3], size_t size) {
     const int64_t row = counts[0] * (int64_t)size;
-    return (gw_array){data, {(int64_t)size, row, row * counts[1], row * counts[1] * counts[2]}};
+    return (gw_strided){data, {(int64_t)size, row, row * counts[1], row * counts[1] * counts[2]}};
 }
 
 /* The transforms along one axis. */
@@ -61,10 +61,10 @@ typedef struct gw_axis_call {
     int axis;
     gw_way way;
     int sign;
-    const gw_array *arrays[GW_VIEWS]; /* null for those that it lacks */
+    const gw_strided *arrays[GW_VIEWS]; /* null for those that it lacks */
     gw_factors factors;
     /* Cells that a matrix may overwrite, apart from the modes. Without any it uses the scratch. */
-    const gw_array *spare;
+    const gw_strided *spare;
 } gw_axis_call;
 
 /* From 0 to 1: how far so many pieces of memory, this far apart, evict each other from the level-2

@@ -14,7 +14,7 @@
 struct gw_grid_fft {
     gw_fourier_job job;
     gw_array_fft passes;
-    gw_array grid;
+    gw_strided grid;
     gw_buffer cells, corrections;
 };
 
@@ -89,7 +89,7 @@ static gw_status create(gw_context *context, const gw_fourier_job *job,
     char *next = self->corrections.data;
     for (int axis = 0; axis < job->dim; axis++)
         next = set_runs(job, axis, corrections[axis], next, self->passes.axes[axis].runs);
-    self->grid = (gw_array){self->cells.data, {size, row * size, plane * size, whole * size}};
+    self->grid = (gw_strided){self->cells.data, {size, row * size, plane * size, whole * size}};
     *grid = (gw_grid){self->cells.data, {1, row, plane}, whole, NULL};
     return GW_OK;
 }
@@ -105,15 +105,15 @@ static void destroy(gw_context *context, gw_grid_fft *fft) {
 
 /* ---- Transforms ---- */
 
-static gw_array modes_array(const gw_grid_fft *fft, const void *modes) {
+static gw_strided modes_array(const gw_grid_fft *fft, const void *modes) {
     return gw_packed_array(modes, fft->job.modes, gw_complex_bytes(fft->job.precision));
 }
 
 /* The call along an axis. Only the last axis meets the caller's input or output. */
 static gw_axis_call along(const gw_grid_fft *fft, int axis, gw_way way, int sign,
-                          const gw_array *input, const gw_array *output) {
+                          const gw_strided *input, const gw_strided *output) {
     const bool is_last = axis == fft->job.dim - 1;
-    const gw_array *grid = &fft->grid;
+    const gw_strided *grid = &fft->grid;
     return (gw_axis_call){
         axis, way, sign,
         .arrays = {is_last && input ? input : grid, is_last && output ? output : grid},
@@ -122,7 +122,7 @@ static gw_axis_call along(const gw_grid_fft *fft, int axis, gw_way way, int sign
 
 static gw_status grid_to_modes(gw_context *context, gw_grid_fft *fft, int sign, int64_t count,
                                void *modes) {
-    const gw_array output = modes_array(fft, modes);
+    const gw_strided output = modes_array(fft, modes);
     gw_axis_call calls[3];
     for (int axis = 0; axis < fft->job.dim; axis++)
         calls[axis] = along(fft, axis, GW_TO_MODES, sign, NULL, &output);
@@ -131,14 +131,14 @@ static gw_status grid_to_modes(gw_context *context, gw_grid_fft *fft, int sign, 
 
 static gw_status modes_to_grid(gw_context *context, gw_grid_fft *fft, int sign, int64_t count,
                                const void *modes) {
-    const gw_array input = modes_array(fft, modes);
+    const gw_strided input = modes_array(fft, modes);
     gw_axis_call calls[3];
     for (int axis = 0; axis < fft->job.dim; axis++)
         calls[fft->job.dim - 1 - axis] = along(fft, axis, GW_TO_CELLS, sign, &input, NULL);
     return gw_array_fft_run(context, &fft->passes, calls, fft->job.dim, count);
 }
 
-static gw_array member(gw_array batch, int64_t index) {
+static gw_strided member(gw_strided batch, int64_t index) {
     batch.data = (const char *)batch.data + index * batch.stride[GW_BATCH_AXIS];
     return batch;
 }
@@ -147,7 +147,7 @@ static gw_array member(gw_array batch, int64_t index) {
  * of their sum. */
 static gw_status sum_results(gw_context *context, const gw_grid_fft *fft, gw_axis_call last,
                              const gw_convolution *product) {
-    gw_array grid, maps;
+    gw_strided grid, maps;
     last.arrays[GW_MAPS] = &maps;
     last.spare = &grid;
     if (last.way == GW_TO_MODES)
@@ -166,10 +166,10 @@ static gw_status sum_results(gw_context *context, const gw_grid_fft *fft, gw_axi
  */
 static gw_status convolve(gw_context *context, gw_grid_fft *fft, const gw_convolution *product) {
     const gw_fourier_job *job = &fft->job;
-    gw_array input = modes_array(fft, product->input);
-    gw_array kernel = gw_packed_array(product->kernel, job->cells, gw_real_bytes(job->precision));
-    const gw_array output = modes_array(fft, product->output),
-                   maps = modes_array(fft, product->maps);
+    gw_strided input = modes_array(fft, product->input);
+    gw_strided kernel = gw_packed_array(product->kernel, job->cells, gw_real_bytes(job->precision));
+    const gw_strided output = modes_array(fft, product->output),
+                     maps = modes_array(fft, product->maps);
     kernel.stride[GW_BATCH_AXIS] = 0;
 
     const int middle = job->dim - 1, last = 2 * middle;

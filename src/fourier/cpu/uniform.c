@@ -18,7 +18,7 @@ enum {
 /* Bluestein's tables for one axis, which the first call fills. */
 typedef struct chirp {
     gw_buffer values, kernel;
-    gw_array lines[2]; /* those two, as arrays whose lines are all the same */
+    gw_strided lines[2]; /* those two, as arrays whose lines are all the same */
     bool ready;
 } chirp;
 
@@ -119,7 +119,7 @@ static gw_status make_chirp(gw_context *context, gw_uniform *fft, int axis) {
     single.axes[axis].runs[0].count = length;
     for (int other = 0; other <= GW_BATCH_AXIS; other++)
         single.axes[axis].job.lines[other] = 1;
-    const gw_array *kernel = &tables->lines[1];
+    const gw_strided *kernel = &tables->lines[1];
     const gw_axis_call call = {axis, GW_TO_CELLS, -1, .arrays = {kernel, kernel}};
     GW_TRY(gw_array_fft_run(context, &single, &call, 1, 1));
     tables->ready = true;
@@ -128,8 +128,8 @@ static gw_status make_chirp(gw_context *context, gw_uniform *fft, int axis) {
 
 /* ---- Transforms ---- */
 
-static gw_axis_call along(const gw_uniform *fft, int axis, int sign, const gw_array *input,
-                          const gw_array *output) {
+static gw_axis_call along(const gw_uniform *fft, int axis, int sign, const gw_strided *input,
+                          const gw_strided *output) {
     gw_axis_call call = {axis, GW_TO_CELLS, sign, .arrays = {input, output}};
     const chirp *tables = &fft->chirps[axis];
     if (tables->values.data) {
@@ -150,8 +150,8 @@ static gw_status execute(gw_context *context, gw_uniform *fft, int sign, const v
                          void *output) {
     const int dim = fft->passes.dim;
     const size_t size = gw_complex_bytes(fft->passes.precision);
-    const gw_array from = gw_packed_array(input, fft->sizes, size);
-    const gw_array to = gw_packed_array(output, fft->sizes, size);
+    const gw_strided from = gw_packed_array(input, fft->sizes, size);
+    const gw_strided to = gw_packed_array(output, fft->sizes, size);
     gw_axis_call calls[3];
     unsigned lack_spares = 0;
     for (int axis = 0; axis < dim; axis++) {
