@@ -6,8 +6,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's are reserved
- */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's names */
 __attribute__((visibility("default"))) void *dlopen(const char *file, int flags) {
     void *(*usual)(const char *, int);
     *(void **)&usual = dlsym(RTLD_NEXT, "dlopen");

@@ -137,11 +137,13 @@ gw_status fit_rates(gw_context *context, const sweep *results, gw_rates *rates) 
         const double error = find_residuals(&self, residuals);
         equations normal;
         linearise(&self, columns, &normal);
-        for (damping /= 4; damping < 1e4; damping *= 4) {
+        damping /= 4;
+        while (damping < 1e4) {
             take_step(&self, normal, damping);
             if (find_residuals(&self, residuals) < error)
                 break;
             *rates = before;
+            damping *= 4;
         }
     }
     free(columns);

@@ -62,10 +62,10 @@ static void destroy(gw_context *context, gw_grid_fft *fft) {
 static gw_status launch_sums(gw_context *context, gw_pass *pass) {
     const gw_gpu *gpu = gw_gpu_of(context);
     const size_t value_bytes = gw_complex_bytes(pass->precision);
-    int most = (int)gw_max(
-        gw_pass_kernels[pass->shape.kernel].most_threads / pass->stages[0].flies.value, 1);
-    for (most = (int)gw_min(most, pass->count); !gw_set_block_lines(gpu, pass, most);)
-        most = most * 7 / 8;
+    const int threads = gw_pass_kernels[pass->shape.kernel].most_threads;
+    int most = (int)gw_max(gw_min(threads / pass->stages[0].flies.value, pass->count), 1);
+    while (most > 1 && !gw_set_block_lines(gpu, pass, most))
+        most -= 1 + most / 8;
     for (int64_t left = pass->count; left > 0; left -= pass->count) {
         pass->count = gw_even_group(left, most);
         gw_set_block_lines(gpu, pass, (int)pass->count);

@@ -8,17 +8,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define FUNCTION(name) __typeof__(name) *name
-
 static struct {
-    FUNCTION(cufftCreate);
-    FUNCTION(cufftSetAutoAllocation);
-    FUNCTION(cufftMakePlanMany64);
-    FUNCTION(cufftSetStream);
-    FUNCTION(cufftSetWorkArea);
-    FUNCTION(cufftExecC2C);
-    FUNCTION(cufftExecZ2Z);
-    FUNCTION(cufftDestroy);
+    __typeof__(cufftCreate) *cufftCreate;
+    __typeof__(cufftSetAutoAllocation) *cufftSetAutoAllocation;
+    __typeof__(cufftMakePlanMany64) *cufftMakePlanMany64;
+    __typeof__(cufftSetStream) *cufftSetStream;
+    __typeof__(cufftSetWorkArea) *cufftSetWorkArea;
+    __typeof__(cufftExecC2C) *cufftExecC2C;
+    __typeof__(cufftExecZ2Z) *cufftExecZ2Z;
+    __typeof__(cufftDestroy) *cufftDestroy;
     bool is_open;
 } library;
 

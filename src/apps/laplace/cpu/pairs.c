@@ -23,6 +23,7 @@ SPECIALIZED vector where_below(vector a, vector b, vector kept) {
     return (vector)((mask)kept & (a < b));
 }
 
+#if VECTOR_BYTES > 16
 /* With e = 1 - x y^2 for a guess y, the root is y (1 - e)^(-1/2). `order` terms of that series
  * multiply the correct bits by order + 1. */
 SPECIALIZED vector refine(vector x, vector guess, int order) {
@@ -34,6 +35,7 @@ SPECIALIZED vector refine(vector x, vector guess, int order) {
         sum = sum * residual + series[k];
     return guess + guess * residual * sum;
 }
+#endif
 
 /* 1 / sqrt(x), good to an ulp or two, without the slow divider where that pays. */
 SPECIALIZED vector inverse_root(vector x) {
