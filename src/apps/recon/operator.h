@@ -36,6 +36,7 @@ struct gw_operator {
 
     gw_spectrum doubled; /* the grids of the Toeplitz form, and its kernel: a real for each cell */
     gw_buffer kernel;
+    double product_seconds; /* an estimate for one view in that form */
 };
 
 static inline size_t gw_image_bytes(const gw_operator *op) {

@@ -117,6 +117,7 @@ static gw_status add_blocks(gw_operator *op, int first, int count) {
 gw_status gw_toeplitz_prepare(gw_operator *op) {
     const gw_fourier_job job = job_for(op);
     const size_t bytes = (size_t)gw_product(job.cells) * gw_real_bytes(op->problem.precision);
+    op->product_seconds = cost_of(op->base.context, &job).seconds;
     GW_TRY(gw_buffer_reserve(op->base.context, &op->kernel, bytes));
     GW_TRY(gw_spectrum_create(op->base.context, &job, NULL, &op->doubled));
     GW_TRY(gw_clear(op->base.context, op->kernel.data, bytes));
@@ -136,7 +137,7 @@ gw_status gw_toeplitz_apply(gw_operator *op, int64_t first, int64_t count, const
         .adds = first > 0,
         .input = input,
         .output = output};
-    GW_TRY(gw_checkpoint(context, (double)count * cost_of(context, &op->doubled.job).seconds));
+    GW_TRY(gw_checkpoint(context, (double)count * op->product_seconds));
     return gw_fourier_on(context)->convolve(context, op->doubled.fft, &product);
 }
 
