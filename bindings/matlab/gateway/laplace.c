@@ -270,13 +270,11 @@ mxArray *command_laplace_set_points(arguments in) {
 
 mxArray *command_laplace_outline(arguments in) {
     const laplace *self = find(in.value[0]);
-    const field method = {"Method", mxCreateString(methods[self->method])};
-    mxArray *options = settings_write_options(&self->settings, method);
-    for (int bit = 0; bit < 2; bit++)
+    field own[4] = {{"Method", mxCreateString(methods[self->method])}};
+    for (int bit = 0, count = 1; bit < 2; bit++)
         if (self->features >> bit & 1)
-            mxSetFieldByNumber(options, 0, mxAddField(options, feature_names[bit]),
-                               mxCreateDoubleScalar(1));
-    const field fields[] = {{"Options", options}, {0}};
+            own[count++] = (field){feature_names[bit], mxCreateDoubleScalar(1)};
+    const field fields[] = {{"Options", settings_write_options(&self->settings, own)}, {0}};
     return create_struct(fields);
 }
 

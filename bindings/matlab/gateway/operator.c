@@ -165,9 +165,8 @@ mxArray *command_set_operator(arguments in) {
 mxArray *command_outline_operator(arguments in) {
     const settings *wanted = &imaging_find(in.value[0])->settings;
     const shape modes = problem_modes(wanted);
-    const field fields[] = {{"Modes", shape_to_row(&modes)},
-                            {"Options", settings_write_options(wanted, (field){0})},
-                            {0}};
+    const field fields[] = {
+        {"Modes", shape_to_row(&modes)}, {"Options", settings_write_options(wanted, NULL)}, {0}};
     return create_struct(fields);
 }
 

@@ -206,7 +206,7 @@ mxArray *command_outline(arguments in) {
     const field fields[] = {{"Type", mxCreateDoubleScalar(wanted->type)},
                             {"Dimension", mxCreateDoubleScalar(wanted->dim)},
                             {"Modes", shape_to_row(&modes)},
-                            {"Options", settings_write_options(wanted, (field){0})},
+                            {"Options", settings_write_options(wanted, NULL)},
                             {0}};
     return create_struct(fields);
 }

@@ -316,8 +316,8 @@ static mxArray *create_pair(const double pair[2]) {
 mxArray *command_radio_outline(arguments in) {
     const radio *self = find(in.value[0]);
     const shape pixels = image_shape(self);
-    const field center = {"Center", create_pair(self->field.center)};
-    const field fields[] = {{"Options", settings_write_options(&self->settings, center)},
+    const field own[] = {{"Center", create_pair(self->field.center)}, {0}};
+    const field fields[] = {{"Options", settings_write_options(&self->settings, own)},
                             {"Pixels", shape_to_row(&pixels)},
                             {"PixelSize", create_pair(self->field.pixel_size)},
                             {"DivideByN", mxCreateLogicalScalar(!self->field.without_division)},

@@ -234,15 +234,16 @@ static mxArray *write_option(const settings *wanted, int which) {
     }
 }
 
-mxArray *settings_write_options(const settings *wanted, field own) {
-    field fields[SHARED_OPTIONS + 2] = {0};
+mxArray *settings_write_options(const settings *wanted, const field own[]) {
+    field fields[MOST_OPTIONS + 1] = {0};
     int count = 0;
     for (int bit = 0; bit < SHARED_OPTIONS; bit++) {
         mxArray *value = write_option(wanted, 1 << bit);
         if (value)
             fields[count++] = (field){shared_names[bit], value};
     }
-    fields[count] = own;
+    for (; own && own->name; own++)
+        fields[count++] = *own;
     return create_struct(fields);
 }
 

@@ -63,9 +63,9 @@ const mxArray *own_value(const own_option *own, const char *name);
  * name. */
 void settings_read_options(settings *wanted, arguments in, int first, int shared, own_option *own);
 
-/* A struct of the options that give these settings in any session, and of `own` if it has a name.
- */
-mxArray *settings_write_options(const settings *wanted, field own);
+/* A struct of the options that give these settings in any session, and of `own`, which is null
+ * or a list as for create_struct. */
+mxArray *settings_write_options(const settings *wanted, const field own[]);
 
 /* The options for a new plan, whose GPU is the one that holds the interpreter's gpuArrays. */
 gw_options settings_library_options(const settings *wanted);

@@ -68,15 +68,17 @@ end
 
 function options = forMatlab()
     options = [sourcesIn('gateway'), sourcesIn('matlab'), ...
-               {'-R2018a', '-Isource/gateway', 'CFLAGS=$CFLAGS -std=c11 -fexceptions', '-lut'}];
+               {'-R2018a', '-Isource/gateway', 'CFLAGS=$CFLAGS -std=c11 -fexceptions'}];
     if ispc()
         compiler = mex.getCompilerConfigurations('C', 'Selected');
         if isempty(compiler) || ~strcmp(compiler(1).Manufacturer, 'GNU')
             error('gridwave:build', ['On Windows, Gridwave needs the free add-on MinGW-w64. ', ...
                                      'Install it, and choose it with `mex -setup C`.']);
         end
+        % For -lut, mex may not look in this folder, and MinGW's linker not for this name.
+        options{end + 1} = fullfile(matlabroot(), 'extern', 'lib', 'win64', 'mingw64', 'libut.lib');
     else
-        options{end + 1} = ['LDFLAGS=$LDFLAGS ', searchPath()];
+        options = [options, {'-lut', ['LDFLAGS=$LDFLAGS ', searchPath()]}];
     end
 
     % Parallel Computing Toolbox has these. The library for Windows has no code for GPUs.

@@ -64,7 +64,7 @@ function testArchiveForMatlab(~)
     has = @(output, pattern) ~isempty(regexp(output, pattern, 'once'));
     gnu = {'mex.m', modelOfMex('GNU')};
     output = buildArchiveWith(gnu, {'lib/libgridwave.so'});
-    assert(has(output, 'no_gpu.c>.*<LDFLAGS=.*<-L../lib>') && ~has(output, '/gpu.c'), output);
+    assert(has(output, 'no_gpu.c>.*<-lut><LDFLAGS.*<-L../lib>') && ~has(output, '/gpu.c'), output);
     output = buildArchiveWith(gnu, {'lib/libgridwave.so'; 'm/bin/glnxa64/libmwgpu.so'
                                     'm/toolbox/parallel/gpu/extern/include/gpu/mxGPUArray.h'});
     assert(has(output, '/gpu.c>.*GPU_ARRAYS=1>.*<-lmwgpu>') && ~has(output, 'no_gpu'), output);
@@ -73,7 +73,8 @@ function testArchiveForMatlab(~)
                'copyfile.m', 'function copyfile(a, b), system([''cp '', a, '' '', b]); end'};
     files = {'lib/gridwave.lib'; 'bin/libgridwave.dll'};
     output = buildArchiveWith([gnu; windows], files);
-    assert(has(output, 'no_gpu.c>.*<-lgridwave>1') && ~has(output, 'LDFLAGS'), output);
+    assert(has(output, 'no_gpu.c>.*/m/extern/lib/win64/mingw64/libut.lib>.*<-lgridwave>1'), output);
+    assert(~has(output, 'LDFLAGS|<-lut>'), output);
     output = buildArchiveWith([{'mex.m', modelOfMex('Microsoft')}; windows], files);
     assert(has(output, 'needs the free add-on MinGW-w64'), output);
     output = buildArchiveWith(gnu, files);
