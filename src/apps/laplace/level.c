@@ -142,15 +142,15 @@ static void claim_rooms(const gw_laplace_problem *problem, const gw_level *level
                         size_t claims[GW_ROOMS]) {
     const int64_t sources = level->pairs.sources.count, targets = level->pairs.targets.count;
     const size_t real = gw_real_bytes(level->pairs.sources.precision);
-    const size_t value = gw_complex_bytes(level->smooth.choice.job.precision);
+    const gw_level_choice *choice = &level->smooth.choice;
     gw_claim_room(claims, GW_MODES, problem->features == GW_PLAIN ? 1 : 2,
                   gw_smooth_mode_bytes(&level->smooth));
     gw_claim_room(claims, GW_STRENGTHS, sources * gw_laplace_rows(problem, GW_SOURCES), real);
     gw_claim_room(claims, GW_SUMS, targets * gw_laplace_rows(problem, GW_TARGETS), sizeof(double));
-    gw_claim_room(claims, GW_SOURCE_VALUES, sources * gw_grids_for(problem->features, GW_SOURCES),
-                  value);
-    gw_claim_room(claims, GW_TARGET_VALUES, targets * gw_grids_for(problem->features, GW_TARGETS),
-                  value);
+    gw_claim_room(claims, GW_SOURCE_VALUES, sources,
+                  gw_entry_bytes(choice, problem->features, GW_SOURCES));
+    gw_claim_room(claims, GW_TARGET_VALUES, targets,
+                  gw_entry_bytes(choice, problem->features, GW_TARGETS));
 }
 
 static gw_status build(building *work, gw_list *levels, size_t claims[GW_ROOMS]) {
@@ -198,6 +198,7 @@ gw_status gw_level_run(gw_context *context, gw_level *level, const gw_laplace_ca
     gw_finishing finishing = gw_finishing_for(call, &pairs);
     finishing.order = target_order(level);
     finishing.smooth = call->rooms[GW_TARGET_VALUES].data;
+    finishing.smooth_stride = level->smooth.choice.real[GW_TARGETS] ? 1 : 2;
     finishing.smooth_scales[0] = 1 / pairs.split.cutoff;
     finishing.smooth_scales[1] = finishing.smooth_scales[0] / pairs.split.cutoff;
     for (int vector = 0; vector < call->vectors; vector++) {

@@ -139,6 +139,13 @@ static void choose_precisions(const gw_planner *planner, gw_level_choice *choice
     gw_limit_rounding(&choice->job, 1, tolerance);
 }
 
+/* Dipoles and gradients have two real rows in each complex value. Where the sets are one, so is the
+ * gridder, which must then suit both. */
+static bool has_real_values(const gw_laplace_problem *problem, int set) {
+    return problem->same ? problem->features == GW_PLAIN
+                         : gw_most_rows(problem->features, set) == 1;
+}
+
 /* Says whether the grids can be indexed. */
 static bool fit_grid(const gw_planner *planner, gw_level_choice *choice) {
     const gw_resolution *resolution = &choice->resolution;
@@ -160,6 +167,8 @@ static bool fit_grid(const gw_planner *planner, gw_level_choice *choice) {
         job->occupancy *= fmin(1, (choice->cover.extent[axis] / step + job->width) / (double)cells);
     }
     choose_precisions(planner, choice);
+    for (int set = GW_SOURCES; set <= GW_TARGETS; set++)
+        choice->real[set] = has_real_values(planner->problem, set);
     job->group = choice->fourier.group = group_for(planner, job->items, gw_grid_bytes(job));
     return job->cells[0] * job->cells[1] <= INT32_MAX;
 }
@@ -184,6 +193,7 @@ gw_job gw_level_job(const gw_level_choice *choice, int set, int64_t entries) {
     gw_job job = choice->job;
     job.points = entries;
     job.spreads = set == GW_SOURCES;
+    job.real = choice->real[set];
     return job;
 }
 
@@ -205,7 +215,7 @@ static gw_working_bytes working_bytes(const gw_laplace_problem *problem,
     for (int set = GW_SOURCES; set <= GW_TARGETS; set++) {
         const gw_precision precision = set == GW_SOURCES ? choice->pair_precision : GW_DOUBLE;
         bytes.entries += choice->cover.entries[set] *
-                         (gw_grids_for(problem->features, set) * gw_value_bytes(&choice->job) +
+                         ((double)gw_entry_bytes(choice, problem->features, set) +
                           gw_laplace_rows(problem, set) * (double)gw_real_bytes(precision));
     }
     return bytes;

@@ -95,7 +95,8 @@ typedef struct gw_level_choice {
     double cutoff;
     gw_resolution resolution;
     bool blends[3];
-    gw_job job; /* but for its points */
+    gw_job job;   /* but for what differs by set */
+    bool real[2]; /* by set: whether its values on the way to or from the grids are */
     gw_fourier_job fourier;
     gw_bins bins;
     gw_precision pair_precision;
@@ -106,6 +107,12 @@ typedef struct gw_level_choice {
 
 /* The gridding of so many entries of a set. */
 gw_job gw_level_job(const gw_level_choice *choice, int set, int64_t entries);
+
+/* Of all an entry's values on the way to or from the grids. */
+static inline size_t gw_entry_bytes(const gw_level_choice *choice, gw_pair_form form, int set) {
+    return (size_t)gw_grids_for(form, set) *
+           gw_element_bytes(choice->job.precision, choice->real[set]);
+}
 
 gw_level_choice gw_choose_level_at(const gw_planner *planner, const gw_cover *cover,
                                    const gw_near_load *load, double cutoff);

@@ -158,9 +158,10 @@ gw_status gw_smooth_sum(gw_context *context, gw_smooth_part *part, const gw_pair
     const gw_job *job = &part->choice.job;
     const gw_points *sources = &pairs->sources;
     const size_t row_bytes = (size_t)sources->count * gw_real_bytes(sources->precision);
-    const gw_widening widening = {
-        sources->precision, (const char *)pairs->strengths + vector * row_bytes,
-        pairs->form & GW_DIPOLES ? 1 / part->choice.cutoff : 0, rooms[GW_SOURCE_VALUES].data};
+    const gw_widening widening = {sources->precision,
+                                  (const char *)pairs->strengths + vector * row_bytes,
+                                  pairs->form & GW_DIPOLES ? 1 / part->choice.cutoff : 0,
+                                  rooms[GW_SOURCE_VALUES].data, part->choice.real[GW_SOURCES]};
     GW_TRY(GW_LAPLACE_STEP(context, widen, job->precision, sources->count,
                            gw_grids_for(pairs->form, GW_SOURCES), &widening));
     for (int64_t first = 0; first < job->items; first += job->group)

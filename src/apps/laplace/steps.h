@@ -97,13 +97,14 @@ typedef struct gw_merging {
     double *sums;
 } gw_merging;
 
-/* Makes complex strengths for a grid: of the charges or, if there are dipoles, of rows 0 and 1 and
- * of rows 2 and 3. */
+/* Makes the strengths for a grid: of the charges or, if there are dipoles, complex ones of rows 0
+ * and 1 and of rows 2 and 3. */
 typedef struct gw_widening {
     gw_precision precision; /* of the strengths */
     const void *strengths;
     double dipole_scale; /* 0 if there are none */
     void *values;
+    bool real_values;
 } gw_widening;
 
 /* Adds up the parts of each entry's sums. They go to the caller if they are the target's last, and
@@ -112,7 +113,8 @@ typedef struct gw_finishing {
     int first_row;
     const double *sums; /* [row][slice][entry] */
     int slices;
-    const void *smooth;      /* complex, with two rows in each from the first on; or null */
+    const void *smooth;      /* from the first row on; or null */
+    int smooth_stride;       /* 1 for a real row, or 2 if complex values have two rows in each */
     double smooth_scales[2]; /* of the potential and of the gradient */
     const uint32_t *order;   /* or null */
     const uint32_t *homes;   /* as in gw_pairs */

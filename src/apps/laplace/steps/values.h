@@ -39,12 +39,16 @@ GW_INLINE void merge_run(const gw_merging *work, run part) {
 GW_INLINE void widen_run(const gw_widening *work, run part) {
     const int64_t length = part.extent.length, first = 2 * part.row * length + part.first;
     const double scale = work->dipole_scale;
+    real *reals = (real *)work->values + start_of(part);
     value *values = (value *)work->values + start_of(part);
     for (int i = 0; i < part.count; i++) {
         const double re = gw_load_real(work->precision, work->strengths, first + i);
         const double im =
             scale > 0 ? gw_load_real(work->precision, work->strengths, first + length + i) : 0;
-        values[i] = value_of((real)(part.row > 0 ? scale * re : re), (real)(scale * im));
+        if (work->real_values)
+            reals[i] = (real)re;
+        else
+            values[i] = value_of((real)(part.row > 0 ? scale * re : re), (real)(scale * im));
     }
 }
 
@@ -62,7 +66,7 @@ GW_INLINE void finish_run(const gw_finishing *work, run part) {
         double sum = work->adds ? work->totals[row * work->targets + target] : 0, carry = 0;
         if (work->smooth)
             sum += work->smooth_scales[part.row > 0] *
-                   ((const real *)work->smooth)[first_smooth + 2 * i];
+                   ((const real *)work->smooth)[first_smooth + work->smooth_stride * i];
         for (int slice = 0; slice < work->slices && !refined; slice++)
             gw_add_with_carry(&sum, &carry, sums[slice * length + i]);
         if (refined || work->continues)
