@@ -189,6 +189,20 @@ static void memory_does_not_grow_with_the_planes(gw_device device) {
     expect_true(check_radio(device, spec).planes > 20 * few.planes);
 }
 
+/* Holds the plan to the tolerance that it reports, and returns that. */
+static double check_out_of_reach(gw_device device, radio_spec spec) {
+    radio_scene scene = radio_scene_create(spec);
+    const gw_options options = radio_options(&scene, device);
+    gw_radio_plan *plan;
+    expect_ok(gw_radio_create(&plan, scene.spec.precision, &scene.spec.field, &options));
+    expect_status(gw_radio_set_observation(plan, &scene.observation), GW_WARNING_TOLERANCE,
+                  "out of reach");
+    const double tolerance = check_radio_plan(plan, &scene).tolerance;
+    gw_radio_destroy(plan);
+    radio_scene_destroy(&scene);
+    return tolerance;
+}
+
 static void tolerances_out_of_reach(gw_device device) {
     static const radio_spec specs[] = {
         {GW_SINGLE, .tolerance = 1e-9},
@@ -196,18 +210,35 @@ static void tolerances_out_of_reach(gw_device device) {
         {GW_DOUBLE, .tolerance = 1e-12, .reach = 1e6},
         /* A pixel is 1e-11 from the horizon. */
         {GW_DOUBLE, 1e-9, {.pixels = {4, 3}, {0.01, 0.01}, .center = {1 - 1e-11, 0}}, .w = 1}};
-    static const double reached[] = {2e-6, 3e-14, 1e-8, 1e-5};
+    static const double reached[] = {2e-6, 3e-14, 5e-8, 1e-5};
     for (size_t i = 0; i < COUNT(specs); i++) {
-        radio_scene scene = radio_scene_create(specs[i]);
-        const gw_options options = radio_options(&scene, device);
-        gw_radio_plan *plan;
-        expect_ok(gw_radio_create(&plan, scene.spec.precision, &scene.spec.field, &options));
-        expect_status(gw_radio_set_observation(plan, &scene.observation), GW_WARNING_TOLERANCE,
-                      "out of reach");
-        const double tolerance = check_radio_plan(plan, &scene).tolerance;
+        const double tolerance = check_out_of_reach(device, specs[i]);
         expect(tolerance <= reached[i], "case %d reaches only %g", (int)i, tolerance);
-        gw_radio_destroy(plan);
-        radio_scene_destroy(&scene);
+    }
+}
+
+/* One baseline, so nothing averages out the rounding of its phase. That comes from the edge of
+ * the image, from the centre's l and m, from its n, and from an n near 0 on either side. */
+static void phases_at_the_rounding_floor(gw_device device) {
+    static const radio_spec specs[] = {
+        {.field = {.pixels = {24, 1}}, .reach = 1e5, .w = 1, .sky = CORNER_SOURCE},
+        {.field = {.pixels = {2, 2}, {1e-6, 1e-6}, .center = {0.3, -0.2}}, .w = 1},
+        {.field = {.pixels = {2, 2}, {1e-2, 1e-2}, .center = {0.3, -0.2}}, .w = 1e6},
+        {.field = {.pixels = {2, 2}, {1e-6, 1e-6}, .center = {0.6, 0.7999}},
+         .reach = 1e-6,
+         .w = 1e6},
+        {.field = {.pixels = {2, 2}, {1e-6, 1e-6}, .center = {0.6, 0.8001}},
+         .reach = 1e-6,
+         .w = 1e6}};
+    for (uint64_t seed = 0; seed < 60 * COUNT(specs); seed++) {
+        radio_spec spec = specs[seed % COUNT(specs)];
+        spec.tolerance = 1e-15;
+        spec.rows = 1;
+        spec.channels = 2; /* the first has a wavenumber of exactly 1 */
+        spec.baselines = ONE_SIDED;
+        spec.field.without_division = 1;
+        spec.seed = seed;
+        check_out_of_reach(device, spec);
     }
 }
 
@@ -290,6 +321,7 @@ int main(void) {
         TEST(a_refusal_names_a_limit_that_will_do, ON_CPU | QUICK),
         TEST(autocorrelations_under_a_limit, ON_BOTH),
         TEST(memory_does_not_grow_with_the_planes, ON_BOTH),
+        TEST(phases_at_the_rounding_floor, ON_BOTH),
         TEST(tolerances_out_of_reach, ON_BOTH),
         TEST(bad_fields, ON_BOTH),
         TEST(bad_observations_and_calls, ON_BOTH | QUICK),

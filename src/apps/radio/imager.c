@@ -10,8 +10,9 @@ enum {
     SCATTERED_CHANNELS = 4    /* with fewer, a visibility's neighbours belong to other baselines */
 };
 
-/* Rounding a phase of n turns errs by about n times this. */
-static const double PHASE_ERROR = 2 * DBL_EPSILON;
+/* A phase of n turns errs by about n times the first, in radians. It has five roundings or so, and
+ * if a few visibilities outweigh the rest, nothing averages those out: the second is for that. */
+static const double PHASE_ERROR = 2 * DBL_EPSILON, WORST_PHASE_ERROR = 16 * DBL_EPSILON;
 
 static const double MOST_PHASE = 1e13, MOST_PLANES = 1e6;
 
@@ -41,10 +42,11 @@ static double largest_phase(const gw_imaging *imaging, const gw_observation *obs
     return observation->reach * pixels + observation->high * (imaging->depths / 2 - sky->middle);
 }
 
-/* Among the pixels inside the horizon. In each line, the least is next to where that crosses it. */
+/* In magnitude, and at most 1, among the pixels that count and are not on the horizon. In each
+ * line, the least is next to where that crosses it. */
 static double least_n(const gw_sky *sky) {
     const int64_t center = sky->pixels[0] / 2, last = sky->pixels[0] - 1;
-    double most = 0;
+    double least = 1;
     for (int64_t line = 0; line < sky->pixels[1]; line++) {
         const double m = gw_direction_cosine(sky, 1, line), rim = sqrt(fmax(1 - m * m, 0));
         for (int side = -1; side <= 1; side += 2) {
@@ -52,21 +54,23 @@ static double least_n(const gw_sky *sky) {
                 (side * rim - sky->center[0]) / sky->pixel_size[0] + (double)center;
             const int64_t nearest = (int64_t)rint(fmin(fmax(crossing, 0), (double)last));
             for (int64_t i = gw_max(nearest - 1, 0); i <= gw_min(nearest + 1, last); i++) {
-                const double l = gw_direction_cosine(sky, 0, i), square = l * l + m * m;
-                most = square < GW_HORIZON ? fmax(most, square) : most;
+                const double l = gw_direction_cosine(sky, 0, i), inside = 1 - (l * l + m * m);
+                const double gap = sky->divides ? inside : fabs(inside);
+                least = gap > 1 - GW_HORIZON ? fmin(least, gap) : least;
             }
         }
     }
-    return sqrt(1 - most);
+    return sqrt(least);
 }
 
-/* Near the horizon, rounding l^2 + m^2 moves n by about epsilon / (4 n), and the division by n
- * makes those pixels the largest. This is the error that they add, in magnitude and in phase. */
+/* Near the horizon, rounding l^2 + m^2 moves n by up to 3 epsilon / (4 n). This is the error that
+ * such a pixel gets in its phase, and from the division by n. */
 static double horizon_error(const gw_sky *sky, const gw_observation *observation) {
-    if (!sky->divides || sky->curvature == 0)
+    if (sky->curvature == 0)
         return 0;
     const double n = least_n(sky);
-    return DBL_EPSILON / 4 * (1 / n - 1) * (1 / n + 2 * GW_PI * observation->high);
+    return 0.75 * DBL_EPSILON * (1 / n - 1) *
+           ((sky->divides ? 1 / n : 0) + 2 * GW_PI * observation->high);
 }
 
 static double turns_along_w(const gw_imaging *imaging, const gw_observation *observation) {
@@ -137,12 +141,14 @@ static gw_status choose(gw_context *context, const gw_imaging *imaging, gw_image
                           3 * image_bytes(&imaging->sky, imaging->precision);
     const double room = room_of(context) - beside - staging_bytes(context, imaging, count);
     const double side = fmin(fmax(2 * observation->reach, 1e-3), 1);
+    const double phase = largest_phase(imaging, observation), worst = WORST_PHASE_ERROR * phase;
+    const double tolerance = imaging->tolerance;
     gw_radio_request request = {imaging->precision,
-                                imaging->tolerance,
+                                sqrt(fmax(tolerance * tolerance - worst * worst, 0)),
                                 {imaging->sky.pixels[0], imaging->sky.pixels[1]},
                                 count,
                                 turns_along_w(imaging, observation),
-                                PHASE_ERROR * largest_phase(imaging, observation),
+                                PHASE_ERROR * phase,
                                 side * side,
                                 observation->coverage.channels < SCATTERED_CHANNELS,
                                 0.8 * room};
@@ -155,8 +161,9 @@ static gw_status choose(gw_context *context, const gw_imaging *imaging, gw_image
     *enough = (double)context->limit - spare;
     if (beside + self->choice.cost.bytes > room_of(context))
         return gw_over_limit(context, *enough);
-    /* The planner is not told of it, so that the other pixels keep the tolerance. */
-    self->choice.error = fmax(self->choice.error, horizon_error(&imaging->sky, observation));
+    /* The planner's floor has neither, so that other data and pixels keep their accuracy. */
+    self->choice.error =
+        fmax(hypot(self->choice.error, worst), horizon_error(&imaging->sky, observation));
     const double affordable = spare / LOADED_REALS / (double)gw_real_bytes(imaging->precision);
     *longest = (int64_t)fmin(fmax(affordable / 4, SHORTEST_PIECE), LONGEST_PIECE);
     return GW_OK;
