@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     BOTH = GW_LAPLACE_DIPOLES | GW_LAPLACE_GRADIENTS
@@ -276,6 +277,64 @@ static void many_repeated_points_with_neighbours(gw_device device) {
     scene_destroy(&made);
 }
 
+/* Rock salt, with copies of each ion, side by side or a crystal apart. Its potentials nearly
+ * cancel, while the errors of an ion's copies add up. */
+static void copies_of_one_sign(gw_device device) {
+    static const struct {
+        gw_precision precision;
+        int64_t side, copies;
+        double tolerance;
+    } cases[] = {{GW_DOUBLE, 5, 100, 1e-5},
+                 {GW_DOUBLE, 10, 8, 1e-8},
+                 {GW_DOUBLE, 10, 30, 1e-3},
+                 {GW_SINGLE, 5, 100, 1e-5}};
+    for (size_t i = 0; i < 2 * COUNT(cases); i++) {
+        const gw_precision precision = cases[i / 2].precision;
+        const int64_t side = cases[i / 2].side, copies = cases[i / 2].copies;
+        const int64_t ions = side * side * side;
+        const double tolerance = cases[i / 2].tolerance;
+        scene made = scene_create(
+            (scene_spec){precision, .sources = {.count = ions * copies}, .same = true});
+        for (int64_t j = 0; j < ions * copies; j++) {
+            int64_t ion = i % 2 ? j % ions : j / copies, steps = 0;
+            for (int axis = 0; axis < 3; axis++, ion /= side) {
+                set_real(precision, (void *)made.sources.axis[0], 3 * j + axis,
+                         (double)(ion % side) / (double)side);
+                steps += ion % side;
+            }
+            set_real(precision, made.charges, j, steps % 2 ? -1 : 1);
+        }
+        gw_laplace_info info = {.size = sizeof info};
+        void *found = potentials_by(fast_plan(device, made.spec, tolerance, 0), &made, &info);
+        const double error = scene_error(&made, found, NULL);
+        expect(error <= tolerance, "case %d errs by %.2f of the tolerance", (int)i,
+               error / tolerance);
+        free(found);
+        scene_destroy(&made);
+    }
+}
+
+/* Two sources are 1 + 4e-9 times the least distance apart, which single precision takes for 1. A
+ * tiny cloud lies around them: alone, and in the middle of a far larger one. */
+static void pair_just_past_the_least_distance(gw_device device) {
+    for (int64_t clouds = 1; clouds <= 2; clouds++) {
+        const int64_t count = enough_for(device);
+        scene made = scene_create(
+            (scene_spec){GW_SINGLE, .sources = {clouds * count, CUBE, 1e-12}, .same = true});
+        float *x = (float *)made.sources.axis[0];
+        for (int64_t i = 3 * count; i < 3 * clouds * count; i++)
+            x[i] *= 1e12F;
+        memcpy(x, (float[6]){1e-15F}, sizeof(float[6]));
+        gw_laplace_plan *plan =
+            scene_plan(device, made.spec, clouds > 1 ? GW_LAPLACE_FAST : GW_LAPLACE_DIRECT, 1e-5);
+        void *found =
+            potentials_by(plan, &made, &(gw_laplace_info){.size = sizeof(gw_laplace_info)});
+        expect_true(scene_error(&made, found, NULL) <= 1e-5);
+        free(found);
+        scene_destroy(&made);
+    }
+}
+
 static void memory_limits(gw_device device) {
     const scene_spec spec = {GW_DOUBLE, .sources = {enough_for(device), .shape = CORNER},
                              .same = true};
@@ -325,6 +384,8 @@ int main(void) {
         TEST(targets_amid_blurred_sources, ON_BOTH),
         TEST(many_repeated_points, ON_BOTH),
         TEST(many_repeated_points_with_neighbours, ON_BOTH),
+        TEST(copies_of_one_sign, ON_BOTH),
+        TEST(pair_just_past_the_least_distance, ON_BOTH),
         TEST(memory_limits, ON_BOTH),
         TEST(levels_survive_a_close_limit, ON_CPU),
     };

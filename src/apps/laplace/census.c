@@ -75,7 +75,7 @@ void gw_census_exclude(gw_census *census, const gw_tree *excluded) {
     }
     const double share = 1 / (double)(count * count);
     census->left_out = share * left_out;
-    census->blurred = 0;
+    census->blurred = census->copies = 0;
     census->repeats = false;
     census->first = census->end = 0;
     for (int index = 0; index < GW_CENSUS_CLASSES; index++) {

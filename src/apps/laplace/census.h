@@ -16,6 +16,7 @@ typedef struct gw_census {
 
     double left_out; /* the share of the pairs that all but coincide */
     double blurred;  /* the share that the pairs at blurred places count as, for their errors */
+    double copies;   /* as in gw_repeats */
     bool repeats;    /* whether some places with many sources are not piles */
     int first, end;  /* the classes that the others lie in */
     double shares[GW_CENSUS_CLASSES];

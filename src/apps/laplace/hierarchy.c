@@ -326,19 +326,21 @@ static void allow_for_repeats(const gw_laplace_problem *problem, const gw_repeat
     const double most = repeats->most_blurred * gw_count_of(problem, GW_SOURCES);
     census->left_out = fmax(census->left_out, repeats->others);
     census->blurred = most * (problem->same ? repeats->blurred : repeats->most_blurred);
+    census->copies = repeats->copies;
     census->repeats = repeats->others > 0 || repeats->blurred > 0;
 }
 
 static gw_status choose(gw_context *context, search *state, gw_census *census, double bytes) {
     const gw_laplace_problem *problem = state->planner.problem;
     gw_hierarchy *hierarchy = state->hierarchy;
-    if (may_split(problem, census)) {
+    bool needs_outline = !may_split(problem, census);
+    if (!needs_outline)
+        GW_TRY(gw_repeats_dominate(context, &problem->sets[GW_SOURCES], &needs_outline,
+                                   &census->copies));
+    if (!needs_outline) {
         gw_level_choice levels[2];
         const int count = choose_whole_levels(&state->planner, bytes, levels);
-        bool needs_outline = !are_even_enough(state, &levels[count - 1]);
-        if (!needs_outline)
-            GW_TRY(gw_repeats_dominate(context, &problem->sets[GW_SOURCES], &needs_outline));
-        if (!needs_outline) {
+        if (are_even_enough(state, &levels[count - 1])) {
             for (int i = 0; i < count; i++) {
                 GW_TRY(gw_list_append(&hierarchy->regions, &problem->whole, sizeof(gw_region)));
                 GW_TRY(add_level(hierarchy, &levels[i]));

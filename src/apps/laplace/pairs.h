@@ -11,6 +11,11 @@
 /* A shorter cutoff leaves the split too little room above GW_LEAST_DISTANCE. */
 #define GW_LEAST_CUTOFF 1e-14
 
+/* The sum jumps where a distance passes GW_LEAST_DISTANCE, and single precision may put a pair on
+ * the wrong side. Within a diameter or a cutoff under this, enough pairs are close to it for that
+ * to happen, so they take double precision. */
+#define GW_LEAST_SINGLE_LENGTH 1e-11
+
 /* A bundle of targets that meet the same near sources is at most this many cutoffs long. */
 #define GW_BUNDLE_LENGTH 2
 

@@ -8,7 +8,8 @@
 /* Squared distances must stay in range, and with derivatives their higher powers. The first of each
  * is for plain sums. Pairs in a diameter that is out of range for single precision take double. */
 static const double MOST_COORDINATE[] = {1e150, 1e50};
-static const double LEAST_SINGLE_DIAMETER[] = {0, 1e-5}, MOST_SINGLE_DIAMETER[] = {1e18, 1e5};
+static const double LEAST_SINGLE_DIAMETER[] = {GW_LEAST_SINGLE_LENGTH, 1e-5},
+                    MOST_SINGLE_DIAMETER[] = {1e18, 1e5};
 
 struct gw_laplace_plan {
     gw_object base;

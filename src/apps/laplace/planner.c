@@ -124,7 +124,7 @@ static int64_t group_for(const gw_planner *planner, int64_t regions, double grid
  * Repeated sources magnify rounding as they do the level's other errors, in the near pairs too. */
 static void choose_precisions(const gw_planner *planner, gw_level_choice *choice) {
     const gw_laplace_problem *problem = planner->problem;
-    const bool repeats = planner->census->repeats;
+    const bool repeats = planner->census->repeats || planner->census->copies >= 1;
     const bool in_range = problem->features == GW_PLAIN ||
                           fmax(choice->cutoff, 1 / choice->cutoff) <= MOST_SINGLE_CUTOFF;
     const double noise = gw_rounding_bound(GW_SINGLE, GW_NO_GAIN, GW_SHORTEST_CHAIN);
@@ -132,7 +132,8 @@ static void choose_precisions(const gw_planner *planner, gw_level_choice *choice
                                  ? problem->tolerance
                                  : choice->resolution.tolerance;
     const bool serves = choice->job.width <= GW_MAX_WIDTH_SINGLE && noise <= 0.5 * tolerance;
-    const bool pairs_serve = !repeats || noise <= 0.5 * tolerance;
+    const bool pairs_serve =
+        choice->cutoff >= GW_LEAST_SINGLE_LENGTH && (!repeats || noise <= 0.5 * tolerance);
     choice->pair_precision = in_range && pairs_serve ? problem->pair_precision : GW_DOUBLE;
     choice->job.precision = in_range && serves ? problem->precision : GW_DOUBLE;
     choice->fourier.precision = choice->job.precision;

@@ -30,7 +30,7 @@ double gw_laplace_reach(const gw_laplace_problem *problem, gw_laplace_method met
 /* The tolerance that the kernel's values must meet, for their derivatives to meet the problem's. */
 double gw_kernel_tolerance(const gw_laplace_problem *problem);
 
-/* The same on one level, where it is less if many pairs coincide. */
+/* The same on one level, where it is less if sources are repeated or many pairs coincide. */
 double gw_level_tolerance(const gw_laplace_problem *problem, const gw_census *census,
                           double cutoff);
 

@@ -1,6 +1,6 @@
 /* The census compares all pairs of its sample, which must therefore be small. Equal points can be
  * found with a hash table, so this sample can be large. It has one source from each run of
- * `spacing`.
+ * `spacing`. Each has a partner from its own run, which shows the copies that lie side by side.
  *
  * Copies of a point that were computed, as at a sphere's pole, differ by rounding. The sum leaves
  * their pairs out too, so a place is a tiny cube. It is blurred if its sources differ. */
@@ -24,17 +24,18 @@ static const double PLACE_SIDE = 0x1p-44;
 typedef struct place {
     uint32_t first; /* in the sample */
     uint32_t hits : 31, blurred : 1;
+    uint32_t partners; /* of its hits, that are here too */
 } place;
 
 typedef struct sample {
     int64_t spacing, count, slots;
-    uint32_t *picks;
-    double *coordinates; /* [axis][count] */
+    uint32_t *picks;     /* and then their partners */
+    double *coordinates; /* [axis][2 count] */
     place *table;        /* a power of 2 of slots, at most half of them in use */
 } sample;
 
 static double coordinate_of(const sample *self, int64_t index, int axis) {
-    return self->coordinates[axis * self->count + index];
+    return self->coordinates[2 * self->count * axis + index];
 }
 
 static double rounded_coordinate(const sample *self, int64_t index, int axis) {
@@ -69,7 +70,14 @@ static void count_hits(const sample *self) {
             entry->first = (uint32_t)index;
         else if (!agree(self, coordinate_of, entry->first, index))
             entry->blurred = 1;
+        entry->partners += agree(self, rounded_coordinate, index, self->count + index);
     }
+}
+
+/* A place's part in the `copies` of gw_repeats. */
+static double copies_at(const sample *self, const place *entry) {
+    const double spacing = (double)self->spacing, hits = entry->hits;
+    return (hits * (hits - 1) * spacing + entry->partners * (spacing - 1)) / (double)self->count;
 }
 
 static int most_hits_first(const void *left, const void *right) {
@@ -92,10 +100,17 @@ static int64_t rank_places(const sample *self) {
 static gw_status find(gw_context *context, const gw_points *sources, const sample *self,
                       gw_list *leaves, gw_repeats *repeats) {
     uint64_t state = 1;
-    for (int64_t index = 0; index < self->count; index++)
-        self->picks[index] = (uint32_t)(index * self->spacing) + gw_pick(self->spacing, &state);
-    GW_TRY(gw_fetch_picks(context, sources, 1, self->picks, self->count, self->coordinates));
+    const uint32_t spacing = (uint32_t)self->spacing;
+    for (uint32_t index = 0; index < self->count; index++) {
+        const uint32_t own = gw_pick(spacing, &state);
+        const uint32_t other = (own + 1 + gw_pick(spacing - 1, &state)) % spacing;
+        self->picks[index] = index * spacing + own;
+        self->picks[self->count + index] = index * spacing + other;
+    }
+    GW_TRY(gw_fetch_picks(context, sources, 1, self->picks, 2 * self->count, self->coordinates));
     count_hits(self);
+    for (int64_t slot = 0; slot < self->slots; slot++)
+        repeats->copies += copies_at(self, &self->table[slot]);
 
     const int64_t places = rank_places(self);
     const int64_t most = FEW_PLACES + (int64_t)(sqrt((double)sources->count) / 4);
@@ -112,6 +127,8 @@ static gw_status find(gw_context *context, const gw_points *sources, const sampl
         const double share = self->table[i].hits / (double)self->count;
         if (i >= leaves->count)
             repeats->others += share * share;
+        else
+            repeats->copies -= copies_at(self, &self->table[i]);
         if (self->table[i].blurred) {
             repeats->blurred += share * share;
             repeats->most_blurred = fmax(repeats->most_blurred, share);
@@ -128,8 +145,8 @@ static gw_status take_sample(gw_context *context, const gw_points *sources, int6
         return GW_OK;
     while (self.slots < 2 * self.count)
         self.slots *= 2;
-    self.picks = malloc((size_t)self.count * sizeof *self.picks);
-    self.coordinates = malloc(3 * (size_t)self.count * sizeof *self.coordinates);
+    self.picks = malloc(2 * (size_t)self.count * sizeof *self.picks);
+    self.coordinates = malloc(6 * (size_t)self.count * sizeof *self.coordinates);
     self.table = calloc((size_t)self.slots, sizeof *self.table);
     gw_list leaves = {0};
     const gw_status status = self.picks && self.coordinates && self.table
@@ -146,11 +163,13 @@ gw_status gw_repeats_find(gw_context *context, const gw_points *sources, gw_repe
     return take_sample(context, sources, LEAST_SPACING, repeats);
 }
 
-gw_status gw_repeats_dominate(gw_context *context, const gw_points *sources, bool *dominate) {
+gw_status gw_repeats_dominate(gw_context *context, const gw_points *sources, bool *dominate,
+                              double *copies) {
     const int64_t spacing = gw_max(LEAST_SPACING, (int64_t)(sqrt((double)sources->count) / 8));
     gw_repeats repeats;
     const gw_status status = take_sample(context, sources, spacing, &repeats);
     *dominate = repeats.most >= (double)(DOMINANT_HITS * spacing);
+    *copies = repeats.copies;
     free(repeats.places.nodes);
     return status;
 }

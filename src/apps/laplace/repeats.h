@@ -8,6 +8,7 @@
 typedef struct gw_repeats {
     gw_tree places; /* a leaf for each; the caller frees the nodes */
     double most;    /* about the sources at the fullest place; 0 if there is none */
+    double copies;  /* how many other sources share a source's place, on average, but for piles */
 
     /* The shares of the pairs of sources that lie at one full place: where that is not in the tree,
      * and where its sources differ slightly. Neither kind can be a pile. */
@@ -21,7 +22,8 @@ gw_status gw_repeats_find(gw_context *context, const gw_points *sources, gw_repe
 
 /* Whether one place has about the square root of the number of sources, or more. If their charges
  * have one sign, they outweigh all the others with random signs. This takes a far smaller sample,
- * and waits too. */
-gw_status gw_repeats_dominate(gw_context *context, const gw_points *sources, bool *dominate);
+ * which gives `copies` too, and also waits. */
+gw_status gw_repeats_dominate(gw_context *context, const gw_points *sources, bool *dominate,
+                              double *copies);
 
 #endif

@@ -77,8 +77,9 @@ double gw_kernel_tolerance(const gw_laplace_problem *problem) {
     return problem->tolerance / gains[order];
 }
 
-/* A pair that is left out still brings the error of the smooth kernel's peak. The tolerance moves
- * in octaves, so that new points of the same kind keep their window. */
+/* A pair that is left out still brings the error of the smooth kernel's peak. The m sources of one
+ * place all err alike, which with one sign is sqrt(m) times what random signs would give. The
+ * tolerance moves in octaves, so that new points of the same kind keep their window. */
 double gw_level_tolerance(const gw_laplace_problem *problem, const gw_census *census,
                           double cutoff) {
     const int power = gw_order_of(problem->features) + 1;
@@ -90,7 +91,8 @@ double gw_level_tolerance(const gw_laplace_problem *problem, const gw_census *ce
         gain = sqrt(1 + PEAK * PEAK * left_out / others);
     }
     const double least = power > 1 || census->blurred > 0 ? 1e-15 : 1e-13;
-    return fmax(gw_kernel_tolerance(problem) / exp2(floor(log2(gain))), least);
+    const double octaves = floor(log2(gain)) + round(log2(1 + census->copies) / 2);
+    return fmax(gw_kernel_tolerance(problem) / exp2(octaves), least);
 }
 
 /* The grid takes in the pairs that are left out, and the near sum takes them out again. Their
