@@ -115,6 +115,56 @@ static void maps_of_a_few_slices(gw_device device) {
     }
 }
 
+/* Spokes still bridge a hole of one frequency at the origin, but not one of two. Nor do lines of
+ * the lattice bridge the lines between them. */
+static void maps_without_the_centre(gw_device device) {
+    static const struct {
+        double hole, spacing, filled; /* in frequencies; lines have that spacing outside `filled` */
+        bool warns;
+    } cases[] = {{1.1, 0, 0, false}, {2.1, 0, 0, true}, {0, 2, 0, true}, {0, 2, 6, false}};
+    enum {
+        SIDE = 32
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        study task;
+        study_create(device, (study_spec){GW_DOUBLE, 2, {SIDE, SIDE}, 4, 60, .noise = 0}, &task);
+        const study_spec *spec = &task.spec;
+        double *weights = allocate(task.points.count, sizeof *weights);
+        for (int64_t j = 0; j < task.points.count; j++) {
+            double *x = task.coordinates + 3 * j;
+            weights[j] = hypot(x[0], x[1]) * SIDE / (2 * PI) >= cases[i].hole;
+            if (cases[i].spacing == 0)
+                continue;
+            const int64_t line = j / SIDE % SIDE - SIDE / 2;
+            x[0] = 2 * PI * (double)(j % SIDE) / SIDE;
+            x[1] = 2 * PI * (double)line / SIDE;
+            weights[j] =
+                fmod((double)line, cases[i].spacing) == 0 || fabs((double)line) < cases[i].filled;
+        }
+        gw_operator *op;
+        expect_ok(gw_operator_create(&op, GW_DOUBLE, 2, spec->modes, spec->coils, &spec->options));
+        expect_ok(gw_operator_set_points(op, &task.points, NULL));
+        expect_ok(gw_operator_set_maps(op, task.maps, GW_COPY));
+        expect_ok(gw_operator_forward(op, 1, task.truth, task.samples));
+        gw_operator_destroy(op);
+
+        task.scan.weights = weights;
+        double complex maps[4 * SIDE * SIDE];
+        const gw_status status = estimate(&task, task.samples, maps);
+        const double error = maps_error(&task, maps);
+        expect(status == (cases[i].warns ? GW_WARNING_MAPS : GW_OK) &&
+                   (error > 0.1) == cases[i].warns,
+               "case %d: status %d, error %.3f", (int)i, status, error);
+        if (cases[i].warns)
+            expect_status(gw_reconstruct(GW_DOUBLE, 2, &task.points, &task.scan, spec->modes,
+                                         spec->coils, task.samples, NULL, maps, NULL, NULL,
+                                         &spec->options, NULL),
+                          GW_WARNING_MAPS, "centre of k-space");
+        free(weights);
+        study_destroy(&task);
+    }
+}
+
 static void bad_input_for_maps(gw_device device) {
     study task;
     study_create(device, (study_spec){GW_DOUBLE, 2, {40, 12}, 2, 10, .noise = 0}, &task);
@@ -227,6 +277,7 @@ int main(void) {
         TEST(maps_in_2d, ON_BOTH | QUICK),         TEST(maps_of_other_shapes, ON_BOTH),
         TEST(maps_of_hard_scans, ON_BOTH),         TEST(maps_of_a_few_slices, ON_BOTH),
         TEST(bad_input_for_maps, ON_BOTH | QUICK), TEST(compression, ON_BOTH | QUICK),
+        TEST(maps_without_the_centre, ON_BOTH),
     };
     return run_suite(tests, COUNT(tests));
 }

@@ -77,12 +77,15 @@ enum {
     GW_MOST_COILS = 256 /* for the two functions here, and for gw_reconstruct without maps */
 };
 
+/* The points leave gaps near the origin, so the maps that were estimated are likely wrong. */
+#define GW_WARNING_MAPS ((gw_status)4)
+
 /* Estimates a map for each coil by ESPIRiT, from the samples near the origin, with all frames taken
- * together. That region must be about fully sampled. A pixel's squared magnitudes sum to 1 over the
- * coils, unless all those samples are 0. Of the scan's weights it uses only which are 0. The
- * options are those of the operator that will take the maps. Most of the work is on the host, in up
- * to 200 MB and a copy of those samples, which the memory limit does not count. The result is
- * complete on return. */
+ * together. That region must be about fully sampled, or else it gives GW_WARNING_MAPS. A pixel's
+ * squared magnitudes sum to 1 over the coils, unless all those samples are 0. Of the scan's weights
+ * it uses only which are 0. The options are those of the operator that will take the maps. Most of
+ * the work is on the host, in up to 200 MB and a copy of those samples, which the memory limit does
+ * not count. The result is complete on return. */
 GW_API gw_status gw_estimate_maps(gw_precision precision, int dim, const gw_points *points,
                                   const gw_scan *scan, const int64_t *modes, int64_t coils,
                                   const void *samples, void *maps, const gw_options *options);
@@ -296,6 +299,9 @@ GW_API gw_status gw_operator_solve(gw_operator *op, const void *samples, void *i
  * With no period in the options, the farthest coordinate must be between 1.1 and 7 in magnitude, as
  * it is for a scan in radians. This catches a trajectory in another unit. Points of weight 0 and
  * axes of one mode do not count.
+ *
+ * It passes GW_WARNING_MAPS on. If the solver has a warning too, the status is the solver's, and
+ * the message is the maps'.
  *
  * `info` and `op` may be null. Otherwise *op is the operator, with its weights and its
  * own or borrowed maps, or null if none could be made. The caller destroys it, whatever the result.

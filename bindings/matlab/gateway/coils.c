@@ -23,8 +23,12 @@ mxArray *command_estimate_maps(arguments in) {
     shape_append(&size, coils);
     const result maps = result_create(size, class_of(wanted.precision), mxCOMPLEX, on_gpu);
     const gw_options options = settings_library_options(&wanted);
-    check(gw_estimate_maps(wanted.precision, wanted.dim, &given.points, &given.facts, wanted.modes,
-                           coils, array_complex_values(&samples), maps.values, &options));
+    const gw_status status =
+        gw_estimate_maps(wanted.precision, wanted.dim, &given.points, &given.facts, wanted.modes,
+                         coils, array_complex_values(&samples), maps.values, &options);
+    check(status);
+    if (status == GW_WARNING_MAPS)
+        pass_on_warning(MAPS_WARNING);
     return result_finish(maps);
 }
 

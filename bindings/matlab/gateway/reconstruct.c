@@ -51,5 +51,7 @@ mxArray *command_reconstruct(arguments in) {
         work.images.values, &work.options, &work.info, &options, slot);
     if (status == GW_WARNING_TOLERANCE && own[0].value)
         pass_on_warning(TOLERANCE_WARNING);
+    if (status == GW_WARNING_MAPS)
+        pass_on_warning(MAPS_WARNING);
     return solver_finish(&work, status);
 }

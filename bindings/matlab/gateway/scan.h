@@ -37,4 +37,6 @@ array scan_open_option(const own_option *given, const char *name);
 /* The coils of the option 'Maps', and 0 without it. */
 int64_t scan_count_coils(const settings *wanted, const array *maps);
 
+#define MAPS_WARNING "gridwave:maps"
+
 #endif

@@ -238,6 +238,10 @@ function testEstimateMaps(place)
     assertPlaced(maps, place, 'single');
     agreement = abs(sum(conj(gather(maps)) .* s.maps, 3));
     assert(min(agreement(s.truth > 0.5)) > 0.99);
+    hollow = {'Weights', abs(s.k) > 0.4 * max(abs(s.k(:)))};
+    assertWarning(@() estimate(s.k, s.y, hollow{:}), 'gridwave:maps');
+    assertWarning(@() gridwave.reconstruct(s.k, s.y, 16, hollow{:}, place.options{:}), ...
+                  'gridwave:maps');
     assertError(@() estimate(s.k, cat(4, s.y, s.y)), 'sizeMismatch', 'after the coils');
     assertError(@() estimate(s.k, s.y(:, :, [])), 'sizeMismatch', 'no coil');
 end

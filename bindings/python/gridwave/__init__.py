@@ -8,7 +8,7 @@ from . import radio
 from ._coils import CompressedCoils, compress_coils, estimate_maps
 from ._density import density_weights
 from ._dft import dft, idft
-from ._errors import ConvergenceWarning, DeviceError, ToleranceWarning
+from ._errors import ConvergenceWarning, DeviceError, MapsWarning, ToleranceWarning
 from ._interrupts import progress
 from ._laplace import LaplaceInfo, LaplacePlan, laplace
 from ._library import gw_version as _version
@@ -29,6 +29,7 @@ __all__ = [
     "DeviceError",
     "LaplaceInfo",
     "LaplacePlan",
+    "MapsWarning",
     "Operator",
     "Plan",
     "PlanInfo",

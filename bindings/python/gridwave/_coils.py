@@ -8,6 +8,7 @@ from ctypes import c_int, c_int64, c_void_p
 from typing import TYPE_CHECKING, NamedTuple
 
 from ._arrays import view
+from ._errors import WARNING_MAPS, MapsWarning, message, warn
 from ._handle import call
 from ._library import OptionsIn, declare
 from ._options import OperatorOptions, ResourceOptions, read_settings
@@ -42,7 +43,8 @@ def estimate_maps(
 ) -> Array:
     """A sensitivity map for each coil, by ESPIRiT, from the samples near the origin.
 
-    A pixel's squared magnitudes sum to 1 over the coils.
+    A pixel's squared magnitudes sum to 1 over the coils. Points that leave gaps near the origin
+    give a `MapsWarning`.
 
     Args:
         points, modes: As for the `Operator` that will take the maps, and so are the options.
@@ -66,7 +68,8 @@ def estimate_maps(
     settings = read_settings(options, OperatorOptions, arrays, where.dim)
     maps = given.empty((coils, *where.modes), precision.complex)
     arguments = (*scan.arguments(settings), coils, given.address, maps.address)
-    call(settings, arrays, gw_estimate_maps, *arguments, settings.native())
+    if call(settings, arrays, gw_estimate_maps, *arguments, settings.native()) == WARNING_MAPS:
+        warn(message(), MapsWarning)
     return maps.result(maps.array)
 
 

@@ -20,7 +20,12 @@ class ConvergenceWarning(RuntimeWarning):
     """A solver stopped short of its tolerance."""
 
 
-WARNING_TOLERANCE, WARNING_CONVERGENCE, ERROR_ARGUMENT, ERROR_NO_GPU = 1, 2, -1, -5
+class MapsWarning(RuntimeWarning):
+    """Estimated coil maps are likely wrong, as the points leave gaps near the origin."""
+
+
+WARNING_TOLERANCE, WARNING_CONVERGENCE, WARNING_MAPS = 1, 2, 4
+ERROR_ARGUMENT, ERROR_NO_GPU = -1, -5
 _EXCEPTIONS = {
     -1: ValueError,
     -2: ValueError,

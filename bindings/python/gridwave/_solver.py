@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ._arrays import Options, view
-from ._errors import WARNING_CONVERGENCE, ConvergenceWarning, message, warn
+from ._errors import WARNING_CONVERGENCE, WARNING_MAPS, ConvergenceWarning, MapsWarning, message, warn
 from ._library import Sized
 from ._solver_callbacks import (
     NativeProgress,
@@ -26,7 +26,7 @@ from ._view import Array, Shape, View
 Form = Literal["auto", "direct", "toeplitz"]
 
 FORMS = {"auto": 0, "direct": 1, "toeplitz": 2}
-_ENDINGS = {0: "done", 1: "done", 2: "not_converged", 3: "cancelled"}  # by gw_status
+_ENDINGS = {0: "done", 1: "done", 2: "not_converged", 3: "cancelled", 4: "done"}  # by gw_status
 _DEFAULT_ITERATIONS = 100
 
 
@@ -121,6 +121,8 @@ class Solver:
                 status = run(image, native, info)
                 if status == WARNING_CONVERGENCE:
                     warn(message(), ConvergenceWarning)
+                if status == WARNING_MAPS:
+                    warn(message(), MapsWarning)
         if image is not result:
             result.assign(image)
         return Solution(

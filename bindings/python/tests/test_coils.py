@@ -42,6 +42,15 @@ def test_estimate_maps(place, radial, form):
     assert agreement[radial.image > 0.1].min() > 0.99
 
 
+def test_maps_without_the_centre(place, radial):
+    given = place.put(radial.points), place.put(radial.samples), MODES
+    weights = place.put(abs(radial.points) > 1)
+    with pytest.warns(gridwave.MapsWarning, match="centre of k-space"):
+        gridwave.estimate_maps(*given, weights=weights, **place.options)
+    with pytest.warns(gridwave.MapsWarning, match="centre of k-space"):
+        assert gridwave.reconstruct(*given, weights=weights, **place.options).status == "done"
+
+
 @pytest.mark.parametrize("dtype", [np.complex64, np.complex128])
 def test_compress_coils(place, rng, dtype):
     samples = (np.arange(1, 6)[:, None, None] * random_complex(rng, 5, 6, 7)).astype(dtype)

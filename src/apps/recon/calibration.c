@@ -1,5 +1,8 @@
 /* The samples near the origin are those of a small image of each coil. A few steps of least squares
- * find it, and its FFT has those frequencies on a lattice. */
+ * find it, and its FFT has those frequencies on a lattice.
+ *
+ * The same steps on a known image show whether the points suffice. The size of their gaps does not:
+ * a radial scan bridges a hole at the origin that is wider than the gaps which ruin a spiral. */
 #include "apps/recon/maps.h"
 
 #include "fourier/modes.h"
@@ -14,6 +17,10 @@ static const double TOLERANCE = 1e-5;
 
 /* Keeps the frequencies that lie in gaps between the points small. */
 static const double REGULARIZATION = 1e-3;
+
+/* The known image is a dome over this share of the field of view. Where its relative error is over
+ * the second, images from estimated maps were wrong by 15% to 85% in simulated scans. */
+static const double DOME_RADIUS = 0.9, MOST_DOME_ERROR = 0.25;
 
 /* The points that are near the origin. All the arrays are on the host. */
 typedef struct centre {
@@ -168,8 +175,46 @@ static gw_status gather(gw_context *context, const gw_problem *problem, const gw
     return gather_samples(context, scan, spectra->arrays, samples, self);
 }
 
+static double dome_at(const gw_stack *stack, int64_t pixel) {
+    double square = 0;
+    for (int axis = 0; axis < stack->dim; pixel /= stack->counts[axis++]) {
+        const int64_t count = stack->counts[axis];
+        square += pow(
+            2 * (double)gw_mode_frequency(pixel % count, count, GW_ORDER_FFT) / (double)count, 2);
+    }
+    return fmax(1 - square / (DOME_RADIUS * DOME_RADIUS), 0);
+}
+
+/* It overwrites the first coil's samples. */
+static gw_status find_gaps(gw_operator *op, gw_solver_options solver, const centre *self,
+                           gw_stack *images, bool *has_gaps) {
+    const int64_t pixels = gw_product(images->counts);
+    GW_TRY(gw_stack_allocate(images));
+    for (int64_t i = 0; i < pixels; i++)
+        images->values[i] = value_of(dome_at(images, i), 0);
+    GW_TRY(gw_operator_forward(op, 1, images->values, self->samples));
+    for (int64_t i = 0; i < self->count; i++)
+        self->samples[i] = divided(self->samples[i], sqrt(self->weights[i]));
+    solver.batch = 1;
+    GW_TRY(gw_operator_solve(op, self->samples, images->values, &solver, NULL));
+    double error = 0, size = 0;
+    for (int64_t i = 0; i < pixels; i++) {
+        const double height = dome_at(images, i);
+        error += pow(images->values[i].re - height, 2) + pow(images->values[i].im, 2);
+        size += height * height;
+    }
+    *has_gaps = sqrt(error / size) > MOST_DOME_ERROR;
+    return GW_OK;
+}
+
+gw_status gw_warn_of_gaps(gw_status status) {
+    return GW_FAIL(status,
+                   "the coil maps are likely wrong, as the points do not fill the centre of "
+                   "k-space; estimate them from a calibration scan that does");
+}
+
 static gw_status find_spectra(const gw_context *context, int sign, const centre *self,
-                              gw_stack *spectra) {
+                              gw_stack *spectra, bool *has_gaps) {
     gw_options options = gw_host_options(context);
     gw_points points = {self->count, .precision = GW_DOUBLE};
     options.sign = sign;
@@ -196,17 +241,23 @@ static gw_status find_spectra(const gw_context *context, int sign, const centre 
     gw_status status = gw_operator_set_scan(op, &points, &scan);
     if (status >= GW_OK)
         status = gw_operator_solve(op, self->samples, spectra->values, &solver, NULL);
+    gw_stack one = *spectra;
+    one.arrays = 1;
+    one.values = NULL;
+    if (status >= GW_OK)
+        status = find_gaps(op, solver, self, &one, has_gaps);
+    free(one.values);
     gw_operator_destroy(op);
     GW_TRY(status);
     return gw_stack_transform(context, GW_FORWARD, spectra);
 }
 
 gw_status gw_calibrate(gw_context *context, const gw_problem *problem, const gw_trajectory *scan,
-                       const void *samples, gw_stack *spectra) {
+                       const void *samples, gw_stack *spectra, bool *has_gaps) {
     centre self = {0};
     gw_status status = gather(context, problem, scan, samples, spectra, &self);
     if (status == GW_OK)
-        status = find_spectra(context, problem->options.sign, &self, spectra);
+        status = find_spectra(context, problem->options.sign, &self, spectra, has_gaps);
     free(self.fetched);
     free(self.picks);
     free(self.coordinates);

@@ -20,6 +20,7 @@ typedef struct estimate {
     int64_t coils;
     gw_trajectory scan;
     gw_stack spectra, coarse;
+    bool has_gaps;
     gw_buffer uploaded; /* the coarse maps */
 } estimate;
 
@@ -61,7 +62,8 @@ static gw_status find_coarse_maps(estimate *self, const void *samples) {
         const bool wraps = pixels[axis] <= 2 * most.patch;
         patch[axis] = gw_min(wraps ? pixels[axis] : gw_divide_up(used[axis], 3), most.patch);
     }
-    GW_TRY(gw_calibrate(context, &self->problem, &self->scan, samples, &self->spectra));
+    GW_TRY(gw_calibrate(context, &self->problem, &self->scan, samples, &self->spectra,
+                        &self->has_gaps));
     GW_TRY(gw_espirit(context, &self->spectra, used, patch, &self->coarse));
     return gw_upload_values(context, self->problem.precision,
                             self->coarse.arrays * gw_product(self->coarse.counts),
@@ -90,7 +92,8 @@ static gw_status compute(estimate *self, const gw_points *points, const gw_scan 
         .group = 1,
         .apply = enlarge,
         .state = self};
-    return gw_run_batch(context, &self->base.staging, &one);
+    GW_TRY(gw_run_batch(context, &self->base.staging, &one));
+    return self->has_gaps ? gw_warn_of_gaps(GW_WARNING_MAPS) : GW_OK;
 }
 
 gw_status gw_estimate_maps(gw_precision precision, int dim, const gw_points *points,

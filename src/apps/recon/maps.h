@@ -22,9 +22,13 @@ gw_status gw_stack_transform(const gw_context *context, gw_direction direction, 
 gw_options gw_host_options(const gw_context *context);
 
 /* calibration.c: from the caller's samples, the lowest frequencies of each coil's image, on a
- * lattice. Their scale is arbitrary. The stack has its sizes already. */
+ * lattice. Their scale is arbitrary. The stack has its sizes already. It also says whether the
+ * points leave such gaps that those frequencies are unreliable. */
 gw_status gw_calibrate(gw_context *context, const gw_problem *problem, const gw_trajectory *scan,
-                       const void *samples, gw_stack *spectra);
+                       const void *samples, gw_stack *spectra, bool *has_gaps);
+
+/* Returns the status, with the message for such gaps. */
+gw_status gw_warn_of_gaps(gw_status status);
 
 /* espirit.c: from the middle `used` of those on each axis, in patches of `patch`, the maps on a
  * coarse grid. They have a pixel's direction and phase, but not a length of 1. That stack too has

@@ -1,5 +1,5 @@
 /* From samples to an image in one call: supplies what the caller left out, and solves. */
-#include "apps/recon/matrices.h"
+#include "apps/recon/maps.h"
 #include "apps/recon/solver.h"
 
 #include "base/versioned.h"
@@ -17,6 +17,7 @@ typedef struct job {
     gw_scan scan;
     const void *samples, *maps;
     int64_t batch;
+    bool has_gaps; /* where the maps were estimated */
 } job;
 
 /* For a step on the operator's device, in the memory that the operator leaves. */
@@ -84,7 +85,7 @@ static gw_status find_blank_maps(const gw_operator *op, bool *are_blank) {
 }
 
 /* Samples of 0 give maps of 0, which would blank the images of the whole batch. */
-static gw_status supply_maps(gw_operator *op, const job *self) {
+static gw_status supply_maps(gw_operator *op, job *self) {
     const gw_problem *problem = &op->problem;
     if (self->maps || op->coils == 0)
         return GW_OK;
@@ -94,8 +95,11 @@ static gw_status supply_maps(gw_operator *op, const job *self) {
     const gw_options options = options_beside(op);
     const char *samples = self->samples;
     for (int64_t left = self->batch;; left--) {
-        GW_TRY(gw_estimate_maps(problem->precision, problem->dim, self->points, &self->scan,
-                                problem->modes, op->coils, samples, op->own_maps.data, &options));
+        const gw_status status =
+            gw_estimate_maps(problem->precision, problem->dim, self->points, &self->scan,
+                             problem->modes, op->coils, samples, op->own_maps.data, &options);
+        GW_TRY(status);
+        self->has_gaps = status == GW_WARNING_MAPS;
         bool tries_next = false;
         if (left > 1 && self->points->count > 0 && problem->mode_count > 0)
             GW_TRY(find_blank_maps(op, &tries_next));
@@ -142,29 +146,31 @@ static gw_status check_unit(const gw_operator *op, const job *self) {
                    reach);
 }
 
-static gw_status supply_and_load(gw_operator *op, job self) {
-    GW_TRY(check_unit(op, &self));
+static gw_status supply_and_load(gw_operator *op, job *self) {
+    GW_TRY(check_unit(op, self));
     gw_buffer weights = {0};
-    gw_status status = supply_weights(op, &self, &weights);
+    gw_status status = supply_weights(op, self, &weights);
     if (status >= GW_OK)
-        status = supply_maps(op, &self);
+        status = supply_maps(op, self);
     if (status >= GW_OK)
-        status = gw_operator_take_scan(op, self.points, &self.scan);
+        status = gw_operator_take_scan(op, self->points, &self->scan);
     gw_buffer_release(op->base.context, &weights);
     return status;
 }
 
-static gw_status load(gw_operator *op, job self) {
-    if (self.maps)
-        GW_TRY(gw_operator_set_maps(op, self.maps, GW_BORROW));
+static gw_status load(gw_operator *op, job *self) {
+    if (self->maps)
+        GW_TRY(gw_operator_set_maps(op, self->maps, GW_BORROW));
     GW_RETURN_IN_TURN(op, supply_and_load(op, self));
 }
 
-/* The solver's warning outranks one about the tolerance. */
+/* The other warnings outrank one about the tolerance. */
 static gw_status solve(gw_operator *op, job self, void *image, const gw_solver_options *solver,
                        gw_solver_info *info) {
-    GW_TRY(load(op, self));
+    GW_TRY(load(op, &self));
     const gw_status status = gw_operator_solve(op, self.samples, image, solver, info);
+    if (status >= GW_OK && self.has_gaps)
+        return gw_warn_of_gaps(status == GW_OK ? GW_WARNING_MAPS : status);
     return status != GW_OK ? status : gw_transform_verdict(&op->problem, op->transform, 0);
 }
 

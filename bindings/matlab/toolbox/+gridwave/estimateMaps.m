@@ -3,7 +3,8 @@ function maps = estimateMaps(points, samples, modes, varargin)
     %   MAPS = gridwave.estimateMaps(POINTS, SAMPLES, MODES) is MODES-by-C for the samples of C
     %   coils. It uses those near the origin, of all frames together. A pixel's squared
     %   magnitudes sum to 1 over the coils. POINTS and SAMPLES may have any
-    %   of the shapes that gridwave.Operator takes.
+    %   of the shapes that gridwave.Operator takes. Gaps near the origin give the warning
+    %   gridwave:maps.
     %
     %   MAPS is single if SAMPLES is, and a gpuArray if any argument is.
     %
