@@ -319,8 +319,8 @@ static void copies_of_one_sign(gw_device device) {
 static void pair_just_past_the_least_distance(gw_device device) {
     for (int64_t clouds = 1; clouds <= 2; clouds++) {
         const int64_t count = enough_for(device);
-        scene made = scene_create(
-            (scene_spec){GW_SINGLE, .sources = {clouds * count, CUBE, 1e-12}, .same = true});
+        scene made = scene_create((scene_spec){
+            GW_SINGLE, .sources = {clouds * count, CUBE, .size = 1e-12}, .same = true});
         float *x = (float *)made.sources.axis[0];
         for (int64_t i = 3 * count; i < 3 * clouds * count; i++)
             x[i] *= 1e12F;

@@ -10,7 +10,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ._arrays import Options, view
-from ._errors import WARNING_CONVERGENCE, WARNING_MAPS, ConvergenceWarning, MapsWarning, message, warn
+from ._errors import (
+    WARNING_CONVERGENCE,
+    WARNING_MAPS,
+    ConvergenceWarning,
+    MapsWarning,
+    message,
+    warn,
+)
 from ._library import Sized
 from ._solver_callbacks import (
     NativeProgress,

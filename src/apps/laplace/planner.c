@@ -121,14 +121,15 @@ static int64_t group_for(const gw_planner *planner, int64_t regions, double grid
 }
 
 /* A grid in double precision serves single-precision charges where their own would be too noisy.
- * Repeated sources magnify rounding as they do the level's other errors, in the near pairs too. */
+ * Repeated sources magnify rounding as they do the level's other errors. With many at one place,
+ * that goes for the near pairs too. */
 static void choose_precisions(const gw_planner *planner, gw_level_choice *choice) {
     const gw_laplace_problem *problem = planner->problem;
-    const bool repeats = planner->census->repeats || planner->census->copies >= 1;
+    const bool repeats = planner->census->repeats, copies = planner->census->copies >= 1;
     const bool in_range = problem->features == GW_PLAIN ||
                           fmax(choice->cutoff, 1 / choice->cutoff) <= MOST_SINGLE_CUTOFF;
     const double noise = gw_rounding_bound(GW_SINGLE, GW_NO_GAIN, GW_SHORTEST_CHAIN);
-    const double tolerance = problem->features == GW_PLAIN && !repeats
+    const double tolerance = problem->features == GW_PLAIN && !repeats && !copies
                                  ? problem->tolerance
                                  : choice->resolution.tolerance;
     const bool serves = choice->job.width <= GW_MAX_WIDTH_SINGLE && noise <= 0.5 * tolerance;
