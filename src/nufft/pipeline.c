@@ -2,7 +2,7 @@
  * the same steps backwards. */
 #include "nufft/pipeline.h"
 
-static void make_window(const gw_choice *choice, gw_window *window) {
+void gw_make_window(const gw_choice *choice, gw_window *window) {
     const int width = choice->job.width;
     if (choice->levelled)
         gw_window_init_levelled(window, width, choice->oversampling,
@@ -27,7 +27,7 @@ gw_status gw_pipeline_prepare(gw_context *context, gw_pipeline *pipeline, const 
     const gw_job *job = &choice->job;
     gw_window *window = &pipeline->window;
     if (!same_window(&pipeline->choice, choice)) {
-        make_window(choice, window);
+        gw_make_window(choice, window);
         if (setting.scale)
             gw_window_scale(window, pow(setting.scale, 1.0 / job->dim));
     }

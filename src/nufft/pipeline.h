@@ -22,6 +22,8 @@ typedef struct gw_setting {
     const int64_t *starts;   /* as in gw_placement */
 } gw_setting;
 
+void gw_make_window(const gw_choice *choice, gw_window *window);
+
 /* Sorts the points, and keeps what it can from an earlier choice. After a failure the pipeline is
  * fit only to be released. */
 gw_status gw_pipeline_prepare(gw_context *context, gw_pipeline *pipeline, const gw_choice *choice,

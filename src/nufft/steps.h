@@ -1,5 +1,6 @@
-/* The steps (device/steps.h) of real transforms and of gradients, whose code is in steps/. A step
- * on the points has a row for each transform, and one on the modes a row for each of its lines. */
+/* The steps (device/steps.h) of real transforms, gradients and partial FFTs, whose code is in
+ * steps/. A step on the points has a row for each transform, and one on the modes a row for each of
+ * its lines. */
 #ifndef GW_NUFFT_STEPS_H
 #define GW_NUFFT_STEPS_H
 
@@ -86,6 +87,32 @@ typedef struct gw_restriding {
     gw_spacing from, to;
 } gw_restriding;
 
+/* ---- FFTs that are done an axis at a time ---- */
+
+/* Where one index of an array's middle axis lies: the entries with that index start at `start`, and
+ * are `stride` apart along the slowest axis. */
+typedef struct gw_index_place {
+    int64_t start, stride;
+} gw_index_place;
+
+enum {
+    GW_TRANSPOSED_TOGETHER = 8 /* values of a line, which fill a cache line or two */
+};
+
+/* Between lines that run along the middle axis of an array, and copies of them that are contiguous.
+ * Element i is line `first` + i, and a row is the next GW_TRANSPOSED_TOGETHER of its values. */
+typedef struct gw_transposing {
+    void *array;
+    int64_t inner, length;        /* of the array's fastest axis and of its middle one */
+    const gw_index_place *places; /* or null, if the array is packed */
+    int64_t first;
+    void *lines;
+    int64_t line_stride;
+    double scale;
+    bool to_lines;
+    bool is_real; /* the array, which then gets the lines' real parts */
+} gw_transposing;
+
 /* The name of each step, and the type of its arguments. */
 #define GW_NUFFT_STEPS(EACH)                                                                       \
     EACH(phase, gw_phasing)                                                                        \
@@ -98,7 +125,8 @@ typedef struct gw_restriding {
     EACH(unpack, gw_rearranging)                                                                   \
     EACH(slope, gw_sloping)                                                                        \
     EACH(sharpen, gw_sharpening)                                                                   \
-    EACH(restride, gw_restriding)
+    EACH(restride, gw_restriding)                                                                  \
+    EACH(transpose, gw_transposing)
 
 GW_DECLARE_STEPS(nufft, GW_NUFFT_STEPS)
 
@@ -108,6 +136,14 @@ static inline gw_extent gw_band_extent(gw_precision precision, const gw_band *ba
     const gw_extent extent = {precision, band->counts[0],
                               band->counts[1] * band->counts[2] * arrays, 2};
     return extent;
+}
+
+/* Runs that step on so many lines, which may be none. */
+static inline gw_status gw_transpose(gw_context *context, gw_precision precision, int64_t lines,
+                                     const gw_transposing *work) {
+    const gw_extent extent = {precision, lines, gw_divide_up(work->length, GW_TRANSPOSED_TOGETHER),
+                              GW_TRANSPOSED_TOGETHER};
+    return lines > 0 ? GW_RUN_STEP(nufft, context, transpose, extent, work) : GW_OK;
 }
 
 #endif

@@ -154,11 +154,10 @@ gw_status gw_choose_for_slabs(gw_slabs *slabs, const gw_problem *problem,
     *choice = made.choice;
     gw_real_settle(problem, made.halved, choice, form);
 
-    const int width = choice->job.width, last = slabs->dim - 1;
+    const int last = slabs->dim - 1;
     slabs->job = choice->job;
     slabs->job.cells[last] = choice->job.cells[last - 1];
     slabs->job.cells[last - 1] = choice->job.cells[last];
-    gw_window_init_levelled(&slabs->window, width, choice->oversampling,
-                            gw_best_clearance(width, choice->oversampling));
+    gw_make_window(choice, &slabs->window);
     return GW_OK;
 }

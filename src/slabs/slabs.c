@@ -44,9 +44,3 @@ gw_status gw_copy_box(const gw_slabs *slabs, const int64_t counts[3], gw_box fro
     return GW_RUN_STEP(slab, slabs->context, copy_box, extent,
                        &(gw_box_copying){from, to, counts[1], adds});
 }
-
-gw_status gw_turn(const gw_slabs *slabs, int64_t lines, const gw_turning *work) {
-    const gw_extent extent = {slabs->precision, lines,
-                              gw_divide_up(work->length, GW_TURNED_TOGETHER), GW_TURNED_TOGETHER};
-    return lines > 0 ? GW_RUN_STEP(slab, slabs->context, turn, extent, work) : GW_OK;
-}

@@ -94,9 +94,8 @@ gw_status gw_slab_exchange(const gw_slabs *slabs, size_t unit_bytes, gw_parcels 
 /* Reserves a buffer and fills it from host memory, which is free on return. */
 gw_status gw_upload(gw_context *context, gw_buffer *buffer, const void *host, size_t bytes);
 
-/* These take an array with nothing in it too. */
+/* It takes an array with nothing in it too. */
 gw_status gw_copy_box(const gw_slabs *slabs, const int64_t counts[3], gw_box from, gw_box to,
                       bool adds);
-gw_status gw_turn(const gw_slabs *slabs, int64_t lines, const gw_turning *work);
 
 #endif

@@ -235,9 +235,10 @@ static gw_status pack_modes(const gw_slabs *slabs, const gw_slab_spectrum *self,
     if (packed == kept)
         return GW_OK;
     if (inner == 1)
-        return gw_turn(slabs, count,
-                       &(gw_turning){packed, count, across, .lines = kept, .line_stride = across,
-                                     .scale = 1, .to_lines = !to_modes});
+        return gw_transpose(slabs->context, slabs->precision, count,
+                            &(gw_transposing){packed, count, across, .lines = kept,
+                                              .line_stride = across, .scale = 1,
+                                              .to_lines = !to_modes});
     return copy_either_way(slabs, (int64_t[]){inner, across, count},
                            (gw_box){kept, inner, inner * across},
                            (gw_box){packed, inner * count, inner}, to_modes);
@@ -285,28 +286,28 @@ static gw_status transform_lines(const gw_slabs *slabs, const gw_slab_spectrum *
                                  gw_slab_modes modes, bool to_modes) {
     const gw_spectrum *fft = &self->of_lines.spectrum;
     const int64_t inner = gw_inner_modes(slabs), lines = gw_lines_of(slabs, slabs->peers.rank);
-    gw_turning cells = {self->memory.data,
-                        inner,
-                        gw_all_planes(slabs),
-                        self->places.data,
-                        .lines = fft->grid.data,
-                        .line_stride = fft->grid.batch_stride,
-                        .scale = 1,
-                        .to_lines = to_modes};
-    gw_turning kept = {modes.data,
-                       inner,
-                       gw_along_modes(slabs),
-                       .lines = slabs->scratch.data,
-                       .line_stride = gw_along_modes(slabs),
-                       .scale = modes.scale,
-                       .to_lines = !to_modes,
-                       .is_real = modes.is_real};
+    gw_transposing cells = {self->memory.data,
+                            inner,
+                            gw_all_planes(slabs),
+                            self->places.data,
+                            .lines = fft->grid.data,
+                            .line_stride = fft->grid.batch_stride,
+                            .scale = 1,
+                            .to_lines = to_modes};
+    gw_transposing kept = {modes.data,
+                           inner,
+                           gw_along_modes(slabs),
+                           .lines = slabs->scratch.data,
+                           .line_stride = gw_along_modes(slabs),
+                           .scale = modes.scale,
+                           .to_lines = !to_modes,
+                           .is_real = modes.is_real};
     for (int64_t first = 0; first < lines; first += fft->job.group) {
         const int64_t count = gw_min(fft->job.group, lines - first);
         cells.first = kept.first = first;
-        GW_TRY(gw_turn(slabs, count, to_modes ? &cells : &kept));
+        GW_TRY(gw_transpose(slabs->context, slabs->precision, count, to_modes ? &cells : &kept));
         GW_TRY(run_fft(slabs, &self->of_lines, &fft->grid, modes.sign, count, to_modes));
-        GW_TRY(gw_turn(slabs, count, to_modes ? &kept : &cells));
+        GW_TRY(gw_transpose(slabs->context, slabs->precision, count, to_modes ? &kept : &cells));
     }
     return GW_OK;
 }

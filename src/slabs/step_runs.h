@@ -2,7 +2,7 @@
 #ifndef GW_SLABS_STEP_RUNS_H
 #define GW_SLABS_STEP_RUNS_H
 
-#include "device/step_run.h"
+#include "nufft/steps/transpose.h"
 #include "slabs/steps.h"
 
 /* ---- Points ---- */
@@ -75,17 +75,6 @@ GW_INLINE void pack_points_run(const gw_point_packing *work, run part) {
 }
 
 /* An array of reals stands for complex values with no imaginary parts. */
-GW_INLINE value element_of(const void *array, int64_t index, bool is_real) {
-    return is_real ? value_of(((const real *)array)[index], 0) : ((const value *)array)[index];
-}
-
-GW_INLINE void set_element(void *array, int64_t index, bool is_real, value to) {
-    if (is_real)
-        ((real *)array)[index] = to.re;
-    else
-        ((value *)array)[index] = to;
-}
-
 GW_INLINE void pack_values_run(const gw_value_packing *work, run part) {
     const point_range range = points_in(&work->parcel, part.row, part.first, part.count);
     const void *from = work->packs ? work->values : work->packed;
@@ -113,30 +102,6 @@ GW_INLINE void copy_box_run(const gw_box_copying *work, run part) {
         to[i] = plus(to[i], from[i]);
     for (int i = 0; i < part.count && !work->adds; i++)
         to[i] = from[i];
-}
-
-GW_INLINE void turn_run(const gw_turning *work, run part) {
-    const int64_t first = part.row * GW_TURNED_TOGETHER;
-    const int count = (int)gw_min(GW_TURNED_TOGETHER, work->length - first);
-    gw_index_place places[GW_TURNED_TOGETHER];
-    for (int j = 0; j < GW_TURNED_TOGETHER; j++) {
-        const gw_index_place packed = {(first + j) * work->inner, work->length * work->inner};
-        places[j] = work->places && j < count ? work->places[first + j] : packed;
-    }
-    const real scale = (real)work->scale;
-    int64_t outer = work->first + part.first, inner = split_off(&outer, work->inner);
-    value *copy = (value *)work->lines + part.first * work->line_stride + first;
-    for (int i = 0; i < part.count; i++, copy += work->line_stride) {
-        for (int j = 0; j < GW_TURNED_TOGETHER && j < count; j++) {
-            const int64_t at = places[j].start + outer * places[j].stride + inner;
-            if (work->to_lines)
-                copy[j] = stretched(element_of(work->array, at, work->is_real), scale);
-            else
-                set_element(work->array, at, work->is_real, stretched(copy[j], scale));
-        }
-        inner = inner + 1 < work->inner ? inner + 1 : 0;
-        outer += inner == 0;
-    }
 }
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef GW_SLABS_STEPS_H
 #define GW_SLABS_STEPS_H
 
-#include "device/steps.h"
+#include "nufft/steps.h"
 
 /* ---- Points ---- */
 
@@ -78,38 +78,13 @@ typedef struct gw_box_copying {
     bool adds;
 } gw_box_copying;
 
-/* Where one index of an array's middle axis lies: the entries with that index start at `start`, and
- * are `stride` apart along the slowest axis. */
-typedef struct gw_index_place {
-    int64_t start, stride;
-} gw_index_place;
-
-enum {
-    GW_TURNED_TOGETHER = 8 /* values of a line, which fill a cache line or two */
-};
-
-/* Between lines that run along the middle axis of an array, and copies of them that are contiguous.
- * Element i is line `first` + i, and a row is the next GW_TURNED_TOGETHER of its values. */
-typedef struct gw_turning {
-    void *array;
-    int64_t inner, length;        /* of the array's fastest axis and of its middle one */
-    const gw_index_place *places; /* or null, if the array is packed */
-    int64_t first;
-    void *lines;
-    int64_t line_stride;
-    double scale;
-    bool to_lines;
-    bool is_real; /* the array, which then gets the lines' real parts */
-} gw_turning;
-
 #define GW_SLAB_STEPS(STEP)                                                                        \
     STEP(sample, gw_sampling)                                                                      \
     STEP(address, gw_addressing)                                                                   \
     STEP(tally, gw_tallying)                                                                       \
     STEP(pack_points, gw_point_packing)                                                            \
     STEP(pack_values, gw_value_packing)                                                            \
-    STEP(copy_box, gw_box_copying)                                                                 \
-    STEP(turn, gw_turning)
+    STEP(copy_box, gw_box_copying)
 
 GW_DECLARE_STEPS(slab, GW_SLAB_STEPS)
 

@@ -3,5 +3,6 @@
 
 #include "nufft/steps/gradient.h"
 #include "nufft/steps/real.h"
+#include "nufft/steps/transpose.h"
 
 DEFINE_STEPS(nufft, GW_NUFFT_STEPS)

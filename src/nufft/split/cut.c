@@ -1,6 +1,6 @@
 /* Searches the cuts. Larger chunks repeat fewer FFTs, and larger groups less gridding, so the two
  * compete for the memory. For each size of chunk it looks for the fewest groups that fit. */
-#include "nufft/split/cut.h"
+#include "nufft/split/sizing.h"
 
 #include <string.h>
 
@@ -30,11 +30,11 @@ double gw_usual_room(const gw_context *context, double held) {
     return (context->limit < context->capacity ? limit : limit / 2) - held;
 }
 
-static bool size_cut(const gw_context *context, const gw_cut_request *request, int64_t chunk,
-                     int64_t divisions, gw_cut *cut) {
-    *cut = (gw_cut){.groups = {{1, 1, 1}, {1, 1, 1}}};
-    return (request->problem->type == 3 ? gw_size_cut3 : gw_size_cut12)(context, request, chunk,
-                                                                        divisions, cut);
+static const gw_cut UNCUT = {.groups = {{1, 1, 1}, {1, 1, 1}}, .pile = 1};
+
+/* The kind of cut that every problem of a type has. */
+static gw_cut_sizer *usual_sizer(const gw_cut_request *request) {
+    return request->problem->type == 3 ? gw_size_regions : gw_size_classes;
 }
 
 static int64_t largest_set(const gw_cut_request *request) {
@@ -54,16 +54,14 @@ static double score_of(const gw_cut_request *request, const gw_cut *cut) {
     return cut->cost.seconds * fmax(1, cut->error / request->problem->reachable);
 }
 
-/* Tries ever more groups, and stops after a few tries that gain neither time nor room. A type 3
- * gets fewer tries, since its cuts are slow to price. */
-static void search_groups(const gw_context *context, const gw_cut_request *request, int64_t chunk,
-                          int64_t chunks, gw_cut *best) {
+/* Tries ever more groups, and stops after two tries that gain neither time nor room. */
+static void search_groups(const gw_context *context, const gw_cut_request *request,
+                          gw_cut_sizer *size, int64_t chunk, int64_t chunks, gw_cut *best) {
     const bool is_cut = chunks > 1 || request->clouds[0].division.items > 1;
     double least = INFINITY, earlier_bytes = INFINITY, divisions = is_cut ? 1 : 2;
-    for (int losses = 0; losses < (request->problem->type == 3 ? 2 : 3) &&
-                         divisions * (double)chunks <= MOST_PARTS;) {
-        gw_cut cut;
-        if (!size_cut(context, request, chunk, (int64_t)divisions, &cut))
+    for (int losses = 0; losses < 2 && divisions * (double)chunks <= MOST_PARTS;) {
+        gw_cut cut = UNCUT;
+        if (!size(context, request, chunk, (int64_t)divisions, &cut))
             return;
         const double excess = cut.cost.bytes / request->bytes;
         const double score = excess <= 1 ? score_of(request, &cut) : INFINITY;
@@ -77,15 +75,19 @@ static void search_groups(const gw_context *context, const gw_cut_request *reque
     }
 }
 
-static void search_chunks(const gw_context *context, const gw_cut_request *request, gw_cut *best) {
+static void search_chunks(const gw_context *context, const gw_cut_request *request,
+                          gw_cut_sizer *size, gw_cut *best) {
     const int64_t largest = largest_set(request);
-    /* Each point of a chunk has a value, and a sorted place that is at least as large. */
-    const double least_per_point = 2 * (double)gw_complex_bytes(request->problem->precision);
+    /* Each point of a chunk has a value and a sorted place, and a GPU's sort needs another. */
+    const gw_problem *problem = request->problem;
+    const double place = (double)gw_real_bytes(problem->precision) + 2 * sizeof(uint32_t);
+    const double least_per_point =
+        (double)gw_complex_bytes(problem->precision) + (gw_on_cpu(context) ? 1 : 2) * place;
     for (int64_t chunks = 1; chunks <= gw_min(largest, MOST_PARTS); chunks += (chunks + 1) / 2) {
         const int64_t chunk = gw_divide_up(largest, chunks);
         const double bytes = least_per_point * (double)chunk, before = best->cost.seconds;
         if (bytes < request->bytes && chunk <= INT32_MAX)
-            search_groups(context, request, chunk, chunks, best);
+            search_groups(context, request, size, chunk, chunks, best);
         if (bytes < SMALL_SHARE * request->bytes && best->cost.seconds == before)
             return;
     }
@@ -122,8 +124,11 @@ bool gw_find_cut(const gw_context *context, const gw_cut_request *request, gw_cu
     gw_cut_request usable = *request;
     usable.bytes = USABLE_SHARE * (request->bytes - copy_bytes(context, request));
     *cut = (gw_cut){.cost.seconds = INFINITY};
-    if (gw_may_split(request->problem) && usable.bytes > 0 && modes_can_exist(context, request))
-        search_chunks(context, &usable, cut);
+    if (gw_may_split(request->problem) && usable.bytes > 0 && modes_can_exist(context, request)) {
+        search_chunks(context, &usable, usual_sizer(request), cut);
+        if (request->problem->type != 3 && gw_product(cut->groups[GW_AT_MODES]) != 1)
+            search_chunks(context, &usable, gw_size_slabs, cut);
+    }
     memcpy(gw_message_buffer(), message, sizeof message);
     cut->cost.bytes += copy_bytes(context, request);
     return cut->cost.seconds <= longest_seconds(context, request);
@@ -136,8 +141,9 @@ bool gw_needs_no_cut(const gw_context *context, const gw_cut_request *request) {
     const double items =
         all_modes(request) * (double)gw_complex_bytes(request->problem->precision) +
         ITEM_BYTES * (double)request->clouds[0].division.items;
-    gw_cut whole;
-    const bool is_sized = points <= INT32_MAX && size_cut(context, request, points, 1, &whole);
+    gw_cut whole = UNCUT;
+    const bool is_sized =
+        points <= INT32_MAX && usual_sizer(request)(context, request, points, 1, &whole);
     memcpy(gw_message_buffer(), message, sizeof message);
     return is_sized && isfinite(whole.cost.seconds) &&
            whole.cost.bytes + items < request->bytes / 4;

@@ -7,6 +7,9 @@
  * the whole for any data. Boxes of modes would put k = 0 at the edge of a band, where the window is
  * worst.
  *
+ * Or else the modes stay whole, and the points are grouped by slabs of the fine grid
+ * (split/slab.h). Classes repeat the work on the points, and slabs a part of that on the modes.
+ *
  * The groups of a type 3's points and frequencies are regions: equal boxes that fill their extent.
  * The grid between two regions is as much smaller as they are. The groups of a ragged batch's
  * points are its items. A group of points is cut again, into chunks that the device takes at one
@@ -16,6 +19,7 @@
 
 #include "device/cloud.h"
 #include "device/steps.h"
+#include "nufft/split/slab.h"
 #include "nufft/type3_geometry.h"
 
 /* The two sides of a transform. They index the arrays of length 2 below. */
@@ -35,20 +39,21 @@ typedef struct gw_cut_request {
 /* The buffers that the parts share. Each up to GW_VALUES may have a twin: a second one, which a GPU
  * copies to or from while it works on the first (split/traffic.h). */
 enum {
-    GW_COORDINATES,                 /* of each side's present chunk */
-    GW_VALUES = GW_COORDINATES + 2, /* at a chunk's points */
+    GW_COORDINATES,                /* of each side's present chunk */
+    GW_PICKS = GW_COORDINATES + 2, /* the index of each of its values in the caller's array */
+    GW_VALUES,                     /* at a chunk's points */
     GW_VALUE_SUMS, /* of those values over many groups, and then what the sums round off */
     GW_VALUE_CARRIES,
-    GW_PICKS,        /* the index of each value in the caller's array */
     GW_FACTORS,      /* on the values at a type 3's frequencies */
-    GW_MIDDLE,       /* a class of modes, or the outer grid of a type 3 */
+    GW_ROWS,         /* of the modes, that a slab's lines take at one time */
+    GW_MIDDLE,       /* a class of modes, a slab's planes of modes, or the outer grid of a type 3 */
     GW_MIDDLE_TERMS, /* one chunk's share of it */
     GW_MIDDLE_CARRIES,
     GW_CUT_BUFFERS
 };
 
 typedef struct gw_cut {
-    int64_t groups[2][3]; /* regions or classes along each of the caller's axes */
+    int64_t groups[2][3]; /* regions, slabs or classes along each of the caller's axes */
     int64_t chunk[2];     /* the most points in one; 0 for modes */
     int64_t chunks[2];    /* the most of them that a group may have */
 
@@ -56,15 +61,25 @@ typedef struct gw_cut {
      * the middle array stays while the chunks go by. */
     bool by_chunks[2];
 
+    /* A type 1 or 2 spreads so many chunks onto its grid for one FFT. They share the chain that the
+     * tolerance allows. */
+    int64_t pile;
+
     gw_axes axes;         /* of the pipelines */
     gw_choice choices[2]; /* for each side's pipeline; the modes have none */
-    int64_t middle[3];    /* the sizes of that array, in the order of memory */
-    double spacings[3];   /* of a type 3's outer grid; infinite where the axis does not matter */
+    gw_slicing slicing;
+    int64_t sizes[3];   /* of a class or of the outer grid, in the order of memory */
+    double spacings[3]; /* of a type 3's outer grid; infinite where the axis does not matter */
     double buffers[GW_CUT_BUFFERS]; /* their bytes */
     bool has_twin[GW_VALUES + 1];
-    gw_cost cost; /* of one transform, with all that is held on the device */
+    double sorting_bytes; /* that regions or slabs add to the CPU's copy of the points */
+    gw_cost cost;         /* of one transform, with all that is held on the device */
     double error;
 } gw_cut;
+
+static inline bool gw_has_slabs(const gw_cut *cut) {
+    return cut->slicing.thickness > 0;
+}
 
 static inline bool gw_may_split(const gw_problem *problem) {
     return !problem->options.keeps_grid;
@@ -95,10 +110,9 @@ static inline int64_t gw_longest_plain_sum(const gw_problem *problem) {
 /* Each sizes a cut into at least `divisions` pairs of groups, and chunks of at most `chunk` points.
  * Returns false if there is no such cut. Its cost may be over the request's bytes, and leaves out
  * the CPU's plain copy of the points. */
-bool gw_size_cut12(const gw_context *context, const gw_cut_request *request, int64_t chunk,
-                   int64_t divisions, gw_cut *cut);
-bool gw_size_cut3(const gw_context *context, const gw_cut_request *request, int64_t chunk,
-                  int64_t divisions, gw_cut *cut);
+typedef bool gw_cut_sizer(const gw_context *context, const gw_cut_request *request, int64_t chunk,
+                          int64_t divisions, gw_cut *cut);
+gw_cut_sizer gw_size_classes, gw_size_slabs, gw_size_regions;
 
 /* The problem that the pipeline of a type 1 or 2 solves, with a period that is only near the exact
  * one. */
@@ -108,38 +122,5 @@ gw_problem gw_class_problem(const gw_problem *problem, const int64_t classes[3])
  * with the first axis fastest. */
 gw_type3_box gw_region_box(const gw_cloud *cloud, int dim, const int64_t regions[3],
                            int64_t region);
-
-/* ---- What both of those use ---- */
-
-/* Between a GPU and pinned memory. One machine may be four times as fast as another, but that
- * seldom changes the best cut. */
-#define GW_LINK_BYTES_PER_SECOND 4e10
-
-/* To pack or add up so many bytes on the device. */
-static inline double gw_packing_seconds(const gw_context *context, double bytes) {
-    return gw_step_seconds(context, 2 * bytes);
-}
-
-/* Of a choice's transform, the part that does not depend on the points. */
-static inline double gw_fft_seconds(const gw_context *context, const gw_choice *choice) {
-    const gw_fourier_job job = gw_fourier_job_of(choice, GW_ORDER_CENTERED);
-    return choice->job.spread_only ? 0 : gw_fourier_on(context)->cost(context, &job).seconds;
-}
-
-/* What each use of a chunk costs beyond its pipeline and its bytes. */
-static inline double gw_chunk_seconds(const gw_context *context) {
-    return gw_on_cpu(context) ? 1e-5 : 4e-5;
-}
-
-static inline double gw_coordinate_bytes(const gw_cut_request *request, int side) {
-    return request->problem->dim * (double)gw_real_bytes(request->clouds[side].points.precision);
-}
-
-static inline double gw_buffer_bytes(const gw_cut *cut) {
-    double sum = 0;
-    for (int i = 0; i < GW_CUT_BUFFERS; i++)
-        sum += cut->buffers[i] * (i <= GW_VALUES && cut->has_twin[i] ? 2 : 1);
-    return sum;
-}
 
 #endif

@@ -1,13 +1,17 @@
-/* Sizes and prices a cut of a type 1 or 2. Every class and chunk goes through one pipeline, which
+/* Sizes and prices a cut of a type 1 or 2. Every part goes through one pipeline, which
  * is chosen from the survey of all the points. */
-#include "nufft/split/cut.h"
+#include "nufft/split/sizing.h"
 #include "nufft/type12.h"
 
 /* A class keeps so many modes along an axis while another axis can be cut, and at least the second
  * number. The window's width makes thinner grids slow. */
 static const int64_t THICK = 32, THIN = 4;
 
-static const double LINE_BYTES = 64;
+/* Slabs leave about this share of their memory beside their halos and their lines, and their middle
+ * arrays take about so many times the modes. */
+static const double SLAB_SHARE = 0.82, SLAB_MIDDLES = 1.5;
+
+/* ---- Classes ---- */
 
 /* A real side is taken as complex. Both directions are planned alike, which makes types 1 and 2
  * each other's adjoints. */
@@ -55,65 +59,88 @@ static bool deal_classes(const gw_cut_request *request, int64_t wanted, int64_t 
     return wanted == 1;
 }
 
-/* The time of a transform towards side `to`. Towards the points, chunks that go by share one FFT.
- * The copies of the chunks go beside the work, and those of the modes do not. */
+/* ---- Prices ---- */
+
+/* The time to take all the rows of the modes through the lines of one slab. */
+static double line_seconds(const gw_context *context, const gw_cut *cut) {
+    const gw_fourier_job *lines = &cut->slicing.lines;
+    if (!gw_has_slabs(cut))
+        return 0;
+    const double all = gw_volume(cut->slicing.planes.modes);
+    const double grids = all * gw_complex_array_bytes(lines->precision, lines->cells);
+    return ceil(all / (double)lines->group) *
+               (gw_fourier_seconds(context, lines) + gw_chunk_seconds(context) / 4) +
+           gw_packing_seconds(context, grids / 4 + cut->buffers[GW_MIDDLE]);
+}
+
+/* The time of a transform towards side `to`, with `chunks` chunks in all. Towards the points, those
+ * that go by share one FFT. Their copies go beside the work, and those of the modes do not. */
 static double seconds_of(const gw_context *context, const gw_cut_request *request,
                          const gw_cut *cut, double chunks, int to) {
     const gw_cloud *cloud = &request->clouds[0];
     const gw_choice *choice = &cut->choices[0];
     const bool by_chunks = cut->by_chunks[to];
     const double classes = gw_volume(cut->groups[1]), points = (double)cloud->points.count;
-    const double loads = chunks == 1 ? 0 : by_chunks ? 1 : classes; /* of each chunk */
-    const double middles = classes * (by_chunks ? chunks : (double)cloud->division.items);
-    const double ffts = to == GW_AT_POINTS ? middles : classes * chunks;
+    const double groups = gw_volume(cut->groups[0]) * (double)cloud->division.items;
+    const double piles = to == GW_AT_MODES && cut->pile > 1
+                             ? groups * ceil(chunks / groups / (double)cut->pile)
+                             : chunks;
+    const double loads = chunks == 1 ? 0 : by_chunks && piles == chunks ? 1 : classes; /* of each */
+    const double middles = classes * (by_chunks ? piles : groups);
+    const double ffts = to == GW_AT_POINTS ? middles : classes * piles;
     const double value = (double)gw_complex_bytes(request->problem->precision);
-    const double fft = gw_fft_seconds(context, choice), values = classes * points * value;
+    const double fft = gw_has_slabs(cut) ? gw_fourier_seconds(context, &cut->slicing.planes)
+                                         : gw_fft_seconds(context, choice);
 
     /* Classes along the fastest axis share their lines of the cache. */
-    const double sharing =
-        fmin((double)cut->groups[1][gw_axis_at(request->problem, 0)], LINE_BYTES / value);
-    const double modes = middles * cut->buffers[GW_MIDDLE] * sharing;
-    const double work =
-        classes * chunks * (choice->round_trip / 2 - fft + gw_chunk_seconds(context)) + ffts * fft +
-        loads * chunks * choice->set_up +
-        gw_packing_seconds(context,
-                           2 * values + modes + (ffts - middles) * cut->buffers[GW_MIDDLE]);
-    const bool fetches = !gw_on_cpu(context) && !request->borrows;
-    const double link = (fetches ? loads * points * gw_coordinate_bytes(request, 0) : 0) +
-                        (request->on_host ? values : 0);
-    return fmax(work, link / GW_LINK_BYTES_PER_SECOND) +
+    const double modes =
+        middles * gw_volume(cut->sizes) *
+        fmin((double)cut->groups[1][gw_axis_at(request->problem, 0)] * value, GW_CACHE_LINE_BYTES);
+    const double packed =
+        2 * classes * points * value + modes + (ffts - middles) * cut->buffers[GW_MIDDLE];
+    const double work = classes * chunks * (choice->round_trip / 2 + gw_chunk_seconds(context)) +
+                        ffts * fft + loads * chunks * choice->set_up +
+                        gw_packing_seconds(context, packed);
+    const double link = loads * cut->buffers[GW_COORDINATES] / (double)cut->chunk[0] +
+                        classes * gw_linked_value_bytes(request, cut, GW_AT_POINTS);
+    return fmax(work, points * link / GW_LINK_BYTES_PER_SECOND) +
+           middles * line_seconds(context, cut) +
            (request->on_host ? modes / GW_LINK_BYTES_PER_SECOND : 0);
 }
 
-/* Each order of the loops towards the modes needs other buffers. */
-static void lay_out(const gw_context *context, const gw_cut_request *request, double chunks,
-                    bool by_chunks, gw_cut *cut) {
-    const double value = (double)gw_complex_bytes(request->problem->precision);
-    const int64_t longest = gw_longest_plain_sum(request->problem);
-    const bool many_chunks = cut->chunks[0] > longest;
-    const bool many_classes = gw_product(cut->groups[1]) > longest;
-    cut->by_chunks[GW_AT_MODES] = by_chunks && !many_chunks;
-    cut->by_chunks[GW_AT_POINTS] = many_classes;
-    cut->has_twin[GW_COORDINATES] = chunks > 1;
-    cut->has_twin[GW_VALUES] = request->on_host;
-    double *bytes = cut->buffers;
-    if (!gw_on_cpu(context) && !request->borrows)
-        bytes[GW_COORDINATES] = (double)cut->chunk[0] * gw_coordinate_bytes(request, 0);
-    bytes[GW_VALUES] = (double)cut->chunk[0] * value;
-    bytes[GW_VALUE_SUMS] = bytes[GW_VALUE_CARRIES] = many_classes ? bytes[GW_VALUES] : 0;
-    bytes[GW_MIDDLE] = gw_volume(cut->middle) * value;
-    bytes[GW_MIDDLE_TERMS] =
-        cut->chunks[0] > 1 && !cut->by_chunks[GW_AT_MODES] ? bytes[GW_MIDDLE] : 0;
-    bytes[GW_MIDDLE_CARRIES] = many_chunks ? bytes[GW_MIDDLE] : 0;
+/* Leaves the choice with the times of its gridding alone, and the bytes of that and of its FFTs. */
+static void price_choice(const gw_context *context, gw_cut *cut) {
+    gw_choice *choice = &cut->choices[0];
+    const gw_fourier_table *fourier = gw_fourier_on(context);
+    const gw_fourier_job whole = gw_fourier_job_of(choice, GW_ORDER_CENTERED);
+    const bool has_fft = !choice->job.spread_only;
+    choice->job.spread_only = true;
+    gw_price(context, choice);
+    choice->job.spread_only = !has_fft;
+    if (gw_has_slabs(cut))
+        choice->cost.bytes += fourier->cost(context, &cut->slicing.planes).bytes +
+                              fourier->cost(context, &cut->slicing.lines).bytes;
+    else if (has_fft)
+        choice->cost.bytes += fourier->cost(context, &whole).bytes;
 }
 
-/* For a cut that is laid out. Towards the points it takes the quicker order. */
-static void price(const gw_context *context, const gw_cut_request *request, gw_cloud chunk,
-                  double chunks, gw_cut *cut) {
-    const gw_problem inner = gw_class_problem(request->problem, cut->groups[GW_AT_MODES]);
-    const double left = request->bytes - gw_buffer_bytes(cut);
+/* Completes a cut that has its choice, its chunks and its pile. The piles' terms are added up in
+ * the caller's modes if `by_chunks` and if they are few enough. Towards the points it takes the
+ * quicker order.
+ */
+static void price(const gw_context *context, const gw_cut_request *request, double chunks,
+                  bool by_chunks, gw_cut *cut) {
     gw_choice *choice = &cut->choices[0];
-    gw_type12_choose(context, &inner, chunk, (gw_budget){left, left}, &(gw_answers){0}, choice);
+    const int64_t longest = gw_longest_plain_sum(request->problem);
+    const int64_t piles = gw_divide_up(cut->chunks[0], cut->pile);
+    cut->by_chunks[GW_AT_MODES] = by_chunks && piles + gw_product(cut->groups[0]) - 1 <= longest;
+    gw_lay_out_middle(gw_complex_array_bytes(choice->job.precision, choice->modes),
+                      cut->by_chunks[GW_AT_MODES] ? 1 : piles,
+                      gw_has_slabs(cut) ? choice->job.chain : longest, cut);
+    choice->job.points = cut->chunk[0];
+    choice->job.chain /= cut->pile;
+    price_choice(context, cut);
+
     const double usual = seconds_of(context, request, cut, chunks, GW_AT_POINTS);
     const bool must = cut->by_chunks[GW_AT_POINTS];
     cut->by_chunks[GW_AT_POINTS] = true;
@@ -123,42 +150,95 @@ static void price(const gw_context *context, const gw_cut_request *request, gw_c
     /* A split would meet a crowded chunk only in the middle of a call, so it leaves room. */
     cut->cost =
         (gw_cost){(fmin(usual, other) + seconds_of(context, request, cut, chunks, GW_AT_MODES)) / 2,
-                  gw_buffer_bytes(cut) + choice->cost.bytes + gw_crowd_bytes(context, choice)};
+                  gw_own_bytes(cut) + choice->cost.bytes + gw_crowd_bytes(context, choice)};
 }
 
-bool gw_size_cut12(const gw_context *context, const gw_cut_request *request, int64_t chunk,
-                   int64_t divisions, gw_cut *cut) {
-    const gw_problem *problem = request->problem;
-    int64_t *classes = cut->groups[GW_AT_MODES];
-    if (!deal_classes(request, divisions, THICK, classes) &&
-        !deal_classes(request, divisions, THIN, classes))
-        return false;
-    const gw_problem inner = gw_class_problem(problem, classes);
-    gw_cloud cloud = request->clouds[0];
-    const int64_t count = cloud.points.count, *starts = cloud.division.starts;
-    double chunks = 0; /* in all */
-    for (int64_t item = 0; item < cloud.division.items; item++) {
-        const int64_t own = gw_divide_up(starts ? starts[item + 1] - starts[item] : count, chunk);
+/* ---- Sizing ---- */
+
+/* As gw_deal_chunks, for a ragged batch too. */
+static double deal_chunks(const gw_cut_request *request, int64_t most, gw_cut *cut) {
+    const gw_division *division = &request->clouds[0].division;
+    if (!division->starts)
+        return gw_deal_chunks(request, GW_AT_POINTS, most, cut);
+    double chunks = 0;
+    cut->chunk[0] = most;
+    for (int64_t item = 0; item < division->items; item++) {
+        const int64_t own = gw_divide_up(division->starts[item + 1] - division->starts[item], most);
         cut->chunks[0] = gw_max(cut->chunks[0], own);
         chunks += (double)own;
     }
-    cut->chunk[0] = cloud.points.count = chunk;
+    return chunks;
+}
+
+/* Takes the best way to add up the chunks, for a cut that has its choice. */
+static void choose_order(const gw_context *context, const gw_cut_request *request, double chunks,
+                         gw_cut *best) {
+    const gw_cut chosen = *best;
+    const gw_job *job = &chosen.choices[0].job;
+    const int64_t usual = gw_min(chosen.chunks[0], (int64_t)(chunks / gw_volume(chosen.groups[0])));
+    price(context, request, chunks, true, best);
+    for (int by_chunks = 1; by_chunks >= 0 && usual > 1; by_chunks--) {
+        gw_cut cut = chosen;
+        cut.pile = job->spread_only ? 1 : gw_even_group(usual, job->chain / GW_SHORTEST_CHAIN);
+        price(context, request, chunks, by_chunks, &cut);
+        *best = gw_better_cost(cut.cost, best->cost, request->bytes) ? cut : *best;
+    }
+}
+
+/* Asks the planner for the grid of one class, or for that of all the slabs. */
+static void choose_grid(const gw_context *context, const gw_cut_request *request, double room,
+                        gw_cut *cut) {
+    const gw_problem *problem = request->problem;
+    const gw_problem inner = gw_class_problem(problem, cut->groups[GW_AT_MODES]);
+    const int64_t slabs = gw_product(cut->groups[GW_AT_POINTS]);
+    const double modes = gw_complex_array_bytes(problem->precision, inner.modes);
+    const double bytes =
+        slabs > 1 ? SLAB_SHARE * (double)slabs * room - SLAB_MIDDLES * modes : room - modes;
+    gw_cloud cloud = request->clouds[0];
+    cloud.points.count = slabs * cut->chunk[0];
     /* A real value counts as half of one, where few of them may all happen to be small. */
     cloud.division =
         (gw_division){1, NULL, gw_divide_up(cloud.division.fewest, 1 + gw_real_points(problem))};
+    gw_type12_choose(context, &inner, cloud, (gw_budget){bytes, bytes}, &(gw_answers){0},
+                     cut->choices);
     cut->axes = gw_problem_axes(&inner);
     for (int i = 0; i < 3; i++)
-        cut->middle[i] = inner.modes[gw_axis_at(problem, i)];
+        cut->sizes[i] = inner.modes[gw_axis_at(problem, i)];
+}
 
-    /* Only modes on the host make it worth sorting a chunk again for each class. */
-    gw_cut other = *cut;
-    lay_out(context, request, chunks, true, cut);
-    price(context, request, cloud, chunks, cut);
-    if (request->on_host && cut->by_chunks[GW_AT_MODES] && cut->chunks[0] > 1 &&
-        cut->cost.bytes <= request->bytes) {
-        lay_out(context, request, chunks, false, &other);
-        price(context, request, cloud, chunks, &other);
-        *cut = gw_better_cost(other.cost, cut->cost, request->bytes) ? other : *cut;
-    }
+/* For a cut that has its groups. */
+static bool size_cut(const gw_context *context, const gw_cut_request *request, int64_t chunk,
+                     gw_cut *cut) {
+    const int64_t slabs = gw_product(cut->groups[GW_AT_POINTS]);
+    const double chunks = deal_chunks(request, chunk, cut);
+    gw_lay_out_chunks(context, request, GW_AT_POINTS, cut);
+    choose_grid(context, request, request->bytes - gw_own_bytes(cut), cut);
+    if (slabs > 1 &&
+        !gw_slice(context, slabs, request->bytes, &cut->axes, cut->choices, &cut->slicing))
+        return false;
+    const gw_fourier_job *lines = &cut->slicing.lines;
+    cut->buffers[GW_ROWS] =
+        (double)lines->group * gw_complex_array_bytes(lines->precision, lines->modes);
+    choose_order(context, request, chunks, cut);
     return true;
+}
+
+bool gw_size_classes(const gw_context *context, const gw_cut_request *request, int64_t chunk,
+                     int64_t divisions, gw_cut *cut) {
+    int64_t *classes = cut->groups[GW_AT_MODES];
+    return (deal_classes(request, divisions, THICK, classes) ||
+            deal_classes(request, divisions, THIN, classes)) &&
+           size_cut(context, request, chunk, cut);
+}
+
+/* The slabs' terms are added up in the caller's modes, with no carries. */
+bool gw_size_slabs(const gw_context *context, const gw_cut_request *request, int64_t chunk,
+                   int64_t divisions, gw_cut *cut) {
+    const gw_problem *problem = request->problem;
+    const gw_cloud *cloud = &request->clouds[0];
+    cut->groups[GW_AT_POINTS][gw_axis_at(problem, 0)] = gw_max(divisions, 2);
+    return problem->dim > 1 && gw_problem_axes(problem).dim == problem->dim &&
+           !problem->options.spread_only && cloud->division.items == 1 &&
+           cloud->points.count <= UINT32_MAX && divisions <= gw_longest_plain_sum(problem) &&
+           size_cut(context, request, chunk, cut);
 }

@@ -1,9 +1,6 @@
 /* Sizes and prices a cut of a type 3. Regions are all as large, so one pair of pipelines serves
  * every pair of them. */
-#include "nufft/split/cut.h"
-
-/* On the mean number of points in a region, so that even ones need no further chunk. */
-static const double UNEVENNESS = 1.02;
+#include "nufft/split/sizing.h"
 
 static const double CPU_SECONDS_PER_FACTOR = 3e-8;
 
@@ -31,15 +28,11 @@ static gw_type3_geometry geometry_of(const gw_cut_request *request, const gw_cut
                                 gw_region_box(&request->clouds[1], dim, cut->groups[1], 0));
 }
 
-static double mean_count(const gw_cut_request *request, const gw_cut *cut, int side) {
-    return (double)request->clouds[side].points.count / gw_volume(cut->groups[side]);
-}
-
 /* Each region of one side repeats the work on the other, so the side with fuller regions is cut,
  * along the longest axis of the grid. */
 static bool deal_regions(const gw_cut_request *request, int64_t wanted, gw_cut *cut) {
     for (int64_t pairs = 1; pairs < wanted;) {
-        int side = mean_count(request, cut, 1) > mean_count(request, cut, 0), longest = 0;
+        int side = gw_mean_count(request, cut, 1) > gw_mean_count(request, cut, 0), longest = 0;
         if (request->clouds[side].points.count > UINT32_MAX) /* which picks could not reach */
             side = !side;
         const gw_type3_geometry shape = geometry_of(request, cut);
@@ -70,58 +63,21 @@ static gw_type3_request request_for(const gw_cut_request *request, const gw_type
     return parts;
 }
 
-/* Sets the buffers of the chunks, and returns their bytes with what regions add to the CPU's copy
- * of the points. */
-static double lay_out_chunks(const gw_context *context, const gw_cut_request *request,
-                             gw_cut *cut) {
-    const double value = (double)gw_complex_bytes(request->problem->precision);
-    double *bytes = cut->buffers, copies = 0;
-    for (int side = 0; side < 2; side++) {
-        const bool has_regions = gw_product(cut->groups[side]) > 1;
-        const double chunk = (double)cut->chunk[side], picks = has_regions ? sizeof(uint32_t) : 0;
-        const double coordinates =
-            request->borrows && !has_regions ? 0 : gw_coordinate_bytes(request, side);
-        if (gw_on_cpu(context)) {
-            copies += (double)request->clouds[side].points.count *
-                      (picks + (request->borrows ? coordinates : 0));
-        } else {
-            bytes[GW_COORDINATES + side] = chunk * coordinates;
-            cut->has_twin[GW_COORDINATES + side] = cut->chunks[side] > 1 || has_regions;
-            bytes[GW_PICKS] = fmax(bytes[GW_PICKS], chunk * picks);
-        }
-        bytes[GW_VALUES] = fmax(bytes[GW_VALUES], chunk * value);
-        cut->by_chunks[side] =
-            gw_product(cut->groups[!side]) > gw_longest_plain_sum(request->problem);
-        if (cut->by_chunks[side])
-            bytes[GW_VALUE_CARRIES] = bytes[GW_VALUE_SUMS] =
-                fmax(bytes[GW_VALUE_SUMS], chunk * value);
-    }
-    cut->has_twin[GW_VALUES] = request->on_host;
-    bytes[GW_FACTORS] = (double)cut->chunk[1] * value;
-    return gw_buffer_bytes(cut) + copies;
-}
-
 static void keep_choice(const gw_cut_request *request, const gw_type3_choice *choice, gw_cut *cut) {
     cut->choices[0] = choice->outer;
     cut->choices[1] = choice->inner;
     cut->error = choice->error;
     for (int axis = 0; axis < 3; axis++)
-        cut->middle[axis] = choice->outer.job.cells[axis];
+        cut->sizes[axis] = choice->outer.job.cells[axis];
     const gw_type3_geometry shape = geometry_of(request, cut);
     gw_type3_spacings(&shape, choice, cut->spacings);
     const int64_t chunks = gw_max(cut->chunks[0], cut->chunks[1]);
-    double *bytes = cut->buffers;
-    bytes[GW_MIDDLE] = gw_grid_bytes(&choice->outer.job);
-    bytes[GW_MIDDLE_TERMS] = chunks > 1 ? bytes[GW_MIDDLE] : 0;
-    bytes[GW_MIDDLE_CARRIES] =
-        chunks > gw_longest_plain_sum(request->problem) ? bytes[GW_MIDDLE] : 0;
+    gw_lay_out_middle(gw_grid_bytes(&choice->outer.job), chunks, choice->outer.job.chain, cut);
 }
 
 static double side_seconds(const gw_context *context, const gw_cut_request *request,
-                           const gw_cut *cut, int side) {
+                           const gw_cut *cut, int side, double chunks) {
     const double count = (double)request->clouds[side].points.count;
-    const double chunks = gw_volume(cut->groups[side]) *
-                          ceil(mean_count(request, cut, side) / (double)cut->chunk[side]);
     const double value = (double)gw_complex_bytes(request->problem->precision);
     const gw_choice *choice = &cut->choices[side];
     /* The chunks of a region share an FFT in one of the two directions. */
@@ -132,29 +88,26 @@ static double side_seconds(const gw_context *context, const gw_cut_request *requ
                   gw_packing_seconds(context, 2 * count * value + spared * cut->buffers[GW_MIDDLE]);
     if (side == GW_AT_MODES && gw_on_cpu(context))
         work += CPU_SECONDS_PER_FACTOR * count / context->threads;
-
-    /* The host picks a region's values from lines of the cache that others share. */
-    const double sharing = fmin(gw_volume(cut->groups[side]), 64 / value);
     const double link =
         (chunks > 1 && !gw_on_cpu(context) ? gw_coordinate_bytes(request, side) : 0) +
-        (request->on_host ? value * (1 + sharing) / 2 : 0);
+        gw_linked_value_bytes(request, cut, side);
     return gw_volume(cut->groups[!side]) * fmax(work, count * link / GW_LINK_BYTES_PER_SECOND);
 }
 
-bool gw_size_cut3(const gw_context *context, const gw_cut_request *request, int64_t chunk,
-                  int64_t divisions, gw_cut *cut) {
+bool gw_size_regions(const gw_context *context, const gw_cut_request *request, int64_t chunk,
+                     int64_t divisions, gw_cut *cut) {
     const gw_type3_geometry whole = geometry_of(request, cut); /* which has no regions yet */
     if (gw_type3_overlong_axis(&whole) >= 0 || !deal_regions(request, divisions, cut))
         return false;
     cut->axes = whole.axes;
+    double chunks[2];
     for (int side = 0; side < 2; side++) {
-        const int64_t count = request->clouds[side].points.count;
-        const double mean = mean_count(request, cut, side);
-        const int64_t usual = gw_min(count, (int64_t)(UNEVENNESS * mean + 4 * sqrt(mean)) + 1);
-        cut->chunk[side] = gw_even_group(usual, chunk);
-        cut->chunks[side] = gw_divide_up(count, cut->chunk[side]);
+        chunks[side] = gw_deal_chunks(request, side, chunk, cut);
+        gw_lay_out_chunks(context, request, side, cut);
     }
-    const double beside = lay_out_chunks(context, request, cut);
+    cut->buffers[GW_FACTORS] =
+        (double)cut->chunk[1] * (double)gw_complex_bytes(request->problem->precision);
+    const double beside = gw_own_bytes(cut);
 
     /* The planner counts one outer grid. What is left for it shrinks if the others do not fit. */
     gw_type3_request parts = request_for(request, &whole, cut);
@@ -172,7 +125,7 @@ bool gw_size_cut3(const gw_context *context, const gw_cut_request *request, int6
         parts.bytes = 0.9 * choice.cost.bytes * (request->bytes - beside) / bytes;
     }
     if (choice.outer.job.width > 0)
-        cut->cost.seconds =
-            side_seconds(context, request, cut, 0) + side_seconds(context, request, cut, 1);
+        cut->cost.seconds = side_seconds(context, request, cut, 0, chunks[0]) +
+                            side_seconds(context, request, cut, 1, chunks[1]);
     return true;
 }

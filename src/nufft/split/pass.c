@@ -18,7 +18,7 @@ static gw_selection select_class(const pass *self, gw_portion modes) {
                                         gw_element_bytes(problem->precision, selection.is_real);
     for (int i = 0; i < 3; i++) {
         const int axis = gw_axis_at(problem, i);
-        selection.counts[i] = self->split->cut.middle[i];
+        selection.counts[i] = self->split->cut.sizes[i];
         selection.lowest[i] = lowest_of(self->split, modes.group, axis);
         selection.spacing[i] = self->split->cut.groups[GW_AT_MODES][axis];
     }
@@ -36,26 +36,55 @@ static gw_selection select_chunk(const pass *self, int side, gw_portion chunk) {
     return selection;
 }
 
-/* Reads a portion of the input into `packed`, or writes one of the output from there. */
-static gw_status move(const pass *self, int side, gw_portion portion, void *packed, bool adds) {
+/* Reads a selection of the input into `packed`, or writes one of the output from there. */
+static gw_status move(const pass *self, int side, gw_selection selection, void *packed, bool adds) {
     gw_context *context = self->context;
+    gw_traffic *traffic = &self->split->traffic;
     const bool inward = side == self->from;
-    gw_selection selection = gw_has_points(self->split, side) ? select_chunk(self, side, portion)
-                                                              : select_class(self, portion);
+    const int64_t length = gw_product(selection.counts);
     selection.packed = packed;
     selection.adds |= adds;
     if (!self->resident[side])
-        return gw_traffic_move(context, &self->split->traffic, selection, inward,
+        return gw_traffic_move(context, traffic, selection, inward,
                                packed == gw_pass_buffer(self, GW_VALUES) &&
                                    self->split->cut.has_twin[GW_VALUES]);
     if (selection.picks && !gw_on_cpu(context)) {
-        GW_TRY(gw_copy(context, gw_pass_buffer(self, GW_PICKS), selection.picks,
-                       (size_t)portion.count * sizeof *selection.picks));
+        GW_TRY(gw_traffic_bring(context, traffic, gw_pass_buffer(self, GW_PICKS), selection.picks,
+                                (size_t)length * sizeof *selection.picks));
         selection.picks = gw_pass_buffer(self, GW_PICKS);
     }
-    const gw_extent extent = gw_pass_extent(self, gw_product(selection.counts), 1);
+    const gw_extent extent = gw_pass_extent(self, length, 1);
     return inward ? GW_RUN_STEP(split, context, gather, extent, &selection)
                   : GW_RUN_STEP(split, context, scatter, extent, &selection);
+}
+
+static gw_status move_chunk(const pass *self, int side, gw_portion chunk, void *packed, bool adds) {
+    return move(self, side, select_chunk(self, side, chunk), packed, adds);
+}
+
+/* Between the caller's modes and the middle array, which is of group `other` of the points. */
+static gw_status move_modes(const pass *self, gw_portion modes, int64_t other, bool adds) {
+    const gw_split *split = self->split;
+    gw_selection part = select_class(self, modes);
+    void *middle = gw_pass_buffer(self, GW_MIDDLE);
+    if (!gw_has_slabs(&split->cut))
+        return move(self, GW_AT_MODES, part, middle, adds);
+
+    const int slowest = split->problem->dim - 1;
+    const int64_t all = gw_product(split->cut.slicing.planes.modes),
+                  layer = all / part.counts[slowest];
+    gw_line_call call = {self->from == GW_AT_POINTS, self->sign, other, .middle = middle,
+                         .rows = gw_pass_buffer(self, GW_ROWS)};
+    for (; call.first < all; call.first += call.count) {
+        call.count = gw_min(split->lines.job.group, all - call.first);
+        part.counts[slowest] = call.count / layer;
+        GW_TRY(gw_checkpoint(self->context, 0));
+        GW_TRY(call.to_modes ? GW_OK : move(self, GW_AT_MODES, part, call.rows, false));
+        GW_TRY(gw_run_lines(self->context, &split->cut.slicing, &split->lines, call));
+        GW_TRY(call.to_modes ? move(self, GW_AT_MODES, part, call.rows, adds) : GW_OK);
+        part.lowest[slowest] += part.counts[slowest];
+    }
+    return GW_OK;
 }
 
 /* ---- Factors at the points ---- */
@@ -63,7 +92,7 @@ static gw_status move(const pass *self, int side, gw_portion portion, void *pack
 /* The middle mode of a class is the pipeline's k = 0. */
 static gw_fold class_phase(const pass *self, int64_t group, int axis) {
     const gw_split *split = self->split;
-    const int64_t middle = split->cut.middle[gw_axis_at(split->problem, axis)] / 2;
+    const int64_t middle = split->cut.sizes[gw_axis_at(split->problem, axis)] / 2;
     const int64_t mode =
         lowest_of(split, group, axis) + middle * split->cut.groups[GW_AT_MODES][axis];
     return gw_fold_make(0, gw_problem_period(split->problem, axis), (double)(self->sign * mode));
@@ -114,18 +143,45 @@ static gw_status weigh(const pass *self, int side, gw_portion chunk, int64_t oth
 
 /* ---- The two steps ---- */
 
-/* From the middle array to the values of the chunk that is loaded. Chunks share the FFT. */
+/* The chunks of a pile must have one scale, so a GPU does not gauge them. */
+static gw_status spread_on_grid(pass *self, const gw_pipeline *pipeline, bool is_last) {
+    gw_grid grid = pipeline->spectrum.grid;
+    grid.accumulates = self->is_piling;
+    if (self->split->cut.pile > 1 && grid.gauges) {
+        GW_TRY(is_last ? gw_clear(self->context, grid.gauges, sizeof *grid.gauges) : GW_OK);
+        grid.gauges = NULL;
+    }
+    self->is_piling = !is_last;
+    return gw_gridding_on(self->context)
+        ->spread(self->context, pipeline->gridder, 0, 1, gw_pass_buffer(self, GW_VALUES), &grid);
+}
+
+/* From the values of the chunk that is loaded to `middle`. */
+static gw_status spread(pass *self, gw_pipeline *pipeline, void *middle) {
+    const gw_spectrum *spectrum = &pipeline->spectrum;
+    if (pipeline->choice.job.spread_only)
+        return gw_pipeline_run(
+            self->context, pipeline,
+            (gw_pipeline_call){true, self->sign, 1, gw_pass_buffer(self, GW_VALUES), middle, NULL});
+    GW_TRY(spread_on_grid(self, pipeline, middle != NULL));
+    return middle
+               ? gw_grid_to_modes(self->context, spectrum, self->sign, spectrum->job.group, middle)
+               : GW_OK;
+}
+
+/* From the middle array to those values. Chunks share the FFT. */
 static gw_status interpolate(pass *self, gw_pipeline *pipeline) {
     gw_context *context = self->context;
+    const gw_spectrum *spectrum = &pipeline->spectrum;
     void *middle = gw_pass_buffer(self, GW_MIDDLE), *values = gw_pass_buffer(self, GW_VALUES);
     if (pipeline->choice.job.spread_only)
         return gw_pipeline_run(context, pipeline,
                                (gw_pipeline_call){false, self->sign, 1, middle, values, NULL});
     if (!self->is_on_grid)
-        GW_TRY(gw_modes_to_grid(context, &pipeline->spectrum, self->sign, 1, middle));
+        GW_TRY(gw_modes_to_grid(context, spectrum, self->sign, spectrum->job.group, middle));
     self->is_on_grid = true;
-    return gw_gridding_on(context)->interpolate(context, pipeline->gridder, 0, 1,
-                                                &pipeline->spectrum.grid, values);
+    return gw_gridding_on(context)->interpolate(context, pipeline->gridder, 0, 1, &spectrum->grid,
+                                                values);
 }
 
 static gw_status load(pass *self, int side, gw_portion chunk) {
@@ -141,30 +197,28 @@ gw_status gw_split_take(pass *self, gw_portion portion, int64_t other, void *mid
     const int side = self->from;
     self->is_on_grid = false;
     if (!gw_has_points(self->split, side))
-        return move(self, side, portion, middle, false);
+        return move_modes(self, portion, other, false);
     GW_TRY(load(self, side, portion));
-    GW_TRY(move(self, side, portion, gw_pass_buffer(self, GW_VALUES), false));
+    GW_TRY(move_chunk(self, side, portion, gw_pass_buffer(self, GW_VALUES), false));
     GW_TRY(weigh(self, side, portion, other));
-    return gw_pipeline_run(
-        self->context, &self->split->sides[side].pipeline,
-        (gw_pipeline_call){true, self->sign, 1, gw_pass_buffer(self, GW_VALUES), middle, NULL});
+    return spread(self, &self->split->sides[side].pipeline, middle);
 }
 
 gw_status gw_split_give(pass *self, gw_portion portion, int64_t other, int64_t term,
                         int64_t terms) {
     const int side = !self->from;
     if (!gw_has_points(self->split, side))
-        return move(self, side, portion, gw_pass_buffer(self, GW_MIDDLE), term > 0);
+        return move_modes(self, portion, other, term > 0);
     GW_TRY(load(self, side, portion));
     GW_TRY(interpolate(self, &self->split->sides[side].pipeline));
     GW_TRY(weigh(self, side, portion, other));
     if (terms <= gw_longest_plain_sum(self->split->problem))
-        return move(self, side, portion, gw_pass_buffer(self, GW_VALUES), term > 0);
+        return move_chunk(self, side, portion, gw_pass_buffer(self, GW_VALUES), term > 0);
     const gw_adding sum = {gw_pass_buffer(self, GW_VALUES), gw_pass_buffer(self, GW_VALUE_SUMS),
                            gw_pass_buffer(self, GW_VALUE_CARRIES), term == 1};
     const gw_extent extent = gw_pass_extent(self, portion.count, 3);
     GW_TRY(term == 0 ? gw_copy(self->context, sum.sums, sum.terms,
                                (size_t)portion.count * gw_complex_bytes(extent.precision))
                      : GW_RUN_STEP(split, self->context, add, extent, &sum));
-    return term + 1 == terms ? move(self, side, portion, sum.sums, false) : GW_OK;
+    return term + 1 == terms ? move_chunk(self, side, portion, sum.sums, false) : GW_OK;
 }

@@ -12,19 +12,31 @@ static gw_portion portion_of(const pass *self, int side, int64_t item, int64_t g
                                             : (gw_portion){group, item, 0};
 }
 
+/* Fills `middle` from the pile of a group of the input that begins with portion `first`. */
+static gw_status take_pile(pass *self, int64_t item, int64_t group, int64_t first, int64_t other,
+                           void *middle) {
+    const int64_t end =
+        gw_min(first + self->split->cut.pile, gw_portions_in(self->split, self->from, group));
+    for (int64_t i = first; i < end; i++)
+        GW_TRY(gw_split_take(self, portion_of(self, self->from, item, group, i), other,
+                             i + 1 == end ? middle : NULL));
+    return GW_OK;
+}
+
 /* Fills the middle array from a whole group of the input. */
 static gw_status take_group(pass *self, int64_t item, int64_t group, int64_t other) {
     const int64_t portions = gw_portions_in(self->split, self->from, group);
-    const gw_extent extent = gw_pass_extent(self, gw_product(self->split->cut.middle), 3);
+    const int64_t pile = self->split->cut.pile;
+    const size_t bytes = (size_t)self->split->cut.buffers[GW_MIDDLE];
+    const gw_extent extent = gw_pass_extent(
+        self, (int64_t)(bytes / gw_complex_bytes(self->split->problem->precision)), 3);
     gw_adding sum = {gw_pass_buffer(self, GW_MIDDLE_TERMS), gw_pass_buffer(self, GW_MIDDLE),
                      .carries = gw_pass_buffer(self, GW_MIDDLE_CARRIES)};
     if (portions == 0)
-        return gw_clear(self->context, sum.sums,
-                        (size_t)extent.length * gw_complex_bytes(extent.precision));
-    for (int64_t i = 0; i < portions; i++) {
-        GW_TRY(gw_split_take(self, portion_of(self, self->from, item, group, i), other,
-                             i == 0 ? sum.sums : (void *)sum.terms));
-        sum.begins = i == 1;
+        return gw_clear(self->context, sum.sums, bytes);
+    for (int64_t i = 0; i < portions; i += pile) {
+        GW_TRY(take_pile(self, item, group, i, other, i == 0 ? sum.sums : (void *)sum.terms));
+        sum.begins = i == pile;
         if (i > 0)
             GW_TRY(GW_RUN_STEP(split, self->context, add, extent, &sum));
     }
@@ -37,14 +49,14 @@ typedef struct range {
 } range;
 
 static range groups_of(const pass *self, int side, int64_t item) {
-    if (side == GW_AT_POINTS && self->split->problem->type != 3)
+    if (side == GW_AT_POINTS && !gw_has_regions(self->split))
         return (range){item, item + 1};
     return (range){0, gw_product(self->split->cut.groups[side])};
 }
 
 /* Completes some portions of a group of the output. */
 static gw_status complete(pass *self, int64_t item, int64_t group, range portions) {
-    const bool has_regions = self->split->problem->type == 3;
+    const bool has_regions = gw_has_regions(self->split);
     const range inputs = groups_of(self, self->from, item);
     const int64_t terms =
         has_regions ? self->split->sides[self->from].groups : inputs.end - inputs.first;
@@ -60,14 +72,18 @@ static gw_status complete(pass *self, int64_t item, int64_t group, range portion
     return GW_OK;
 }
 
-/* Adds each chunk in turn to all the classes of the caller's modes. */
-static gw_status add_chunks(pass *self, int64_t item, int64_t chunks) {
-    for (int64_t i = 0; i < chunks; i++)
-        for (int64_t group = 0; group < self->split->sides[GW_AT_MODES].groups; group++) {
-            GW_TRY(gw_split_take(self, gw_chunk_of(self->split, GW_AT_POINTS, item, i), group,
-                                 gw_pass_buffer(self, GW_MIDDLE)));
-            GW_TRY(gw_split_give(self, (gw_portion){group, item, 0}, item, i, chunks));
-        }
+/* Adds each pile in turn to all the classes of the caller's modes. */
+static gw_status add_piles(pass *self, int64_t item) {
+    const gw_split *split = self->split;
+    const range inputs = groups_of(self, GW_AT_POINTS, item);
+    for (int64_t input = inputs.first, term = 0; input < inputs.end; input++) {
+        const int64_t chunks = gw_portions_in(split, GW_AT_POINTS, input);
+        for (int64_t first = 0; first < chunks; first += split->cut.pile, term++)
+            for (int64_t group = 0; group < split->sides[GW_AT_MODES].groups; group++) {
+                GW_TRY(take_pile(self, item, input, first, group, gw_pass_buffer(self, GW_MIDDLE)));
+                GW_TRY(gw_split_give(self, (gw_portion){group, item, 0}, input, term, 0));
+            }
+    }
     return GW_OK;
 }
 
@@ -75,8 +91,8 @@ static gw_status run_item(pass *self, int64_t item) {
     const int to = !self->from;
     const bool by_chunks = self->split->cut.by_chunks[to];
     if (by_chunks && !gw_has_points(self->split, to) &&
-        gw_portions_in(self->split, GW_AT_POINTS, item) > 0)
-        return add_chunks(self, item, gw_portions_in(self->split, GW_AT_POINTS, item));
+        (gw_has_regions(self->split) || gw_portions_in(self->split, GW_AT_POINTS, item) > 0))
+        return add_piles(self, item);
     const range groups = groups_of(self, to, item);
     for (int64_t group = groups.first; group < groups.end; group++) {
         const int64_t portions = gw_portions_in(self->split, to, group);
@@ -90,7 +106,7 @@ static gw_status run_item(pass *self, int64_t item) {
 /* ---- Transforms ---- */
 
 static int64_t items_of(const gw_split *split) {
-    return split->problem->type == 3 ? 1 : split->sides[GW_AT_POINTS].stock.groups;
+    return gw_has_regions(split) ? 1 : split->sides[GW_AT_POINTS].stock.groups;
 }
 
 /* The values of a side in one transform. */
@@ -104,7 +120,7 @@ static int reals_of(const pass *self, int64_t item, gw_points *reals) {
     const gw_split *split = self->split;
     const gw_selection *input = &self->arrays[self->from];
     int64_t first = 0, count = length_of(split, self->from);
-    if (split->problem->type != 3) {
+    if (!gw_has_regions(split)) {
         const int64_t *starts = split->sides[GW_AT_POINTS].stock.starts;
         const bool at_points = self->from == GW_AT_POINTS;
         first = at_points ? starts[item] : item * split->problem->mode_count;
@@ -123,13 +139,19 @@ static int reals_of(const pass *self, int64_t item, gw_points *reals) {
     return (int)parts;
 }
 
-/* An input of extreme magnitude is scaled as it is read (device/gauge.h). A GPU's pipelines do that
- * themselves, but cannot for the middle array of a type 3, which holds amplified values. */
+/* A GPU's pipelines cannot gauge (device/gauge.h) the chunks of a pile, nor the middle array of a
+ * type 3 or of a slab, which holds amplified values. */
+static bool pipelines_gauge(const pass *self) {
+    return !gw_on_cpu(self->context) && !gw_has_regions(self->split) &&
+           (self->from == GW_AT_MODES || self->split->cut.pile == 1);
+}
+
+/* Otherwise an input of extreme magnitude is scaled as it is read. */
 static gw_status gauge(const pass *self, int64_t item, double *scale) {
     gw_points reals;
     const int dim = reals_of(self, item, &reals);
     *scale = 1;
-    if (reals.count == 0 || (!gw_on_cpu(self->context) && self->split->problem->type != 3))
+    if (reals.count == 0 || pipelines_gauge(self))
         return GW_OK;
     gw_survey survey;
     GW_TRY(gw_take_survey(self->resident[self->from] ? self->context : self->split->traffic.host,
@@ -205,7 +227,7 @@ static gw_status run(pass *self) {
         GW_TRY(gw_context_locate(context, self->arrays[side].callers, 1, "an array",
                                  &self->resident[side]));
         longest = gw_max(longest, gw_has_points(split, side) ? split->cut.chunk[side]
-                                                             : gw_product(split->cut.middle));
+                                                             : gw_product(split->cut.sizes));
     }
     const bool uses_host = !self->resident[0] || !self->resident[1];
     if (!gw_on_cpu(context))

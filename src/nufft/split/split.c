@@ -28,7 +28,9 @@ static gw_status fetch(gw_context *context, gw_split *self, int side, gw_portion
 static gw_setting class_setting(const gw_split *self, gw_cloud *chunk) {
     const int64_t *classes = self->cut.groups[GW_AT_MODES];
     const gw_problem inner = gw_class_problem(self->problem, classes);
-    gw_setting setting = gw_type12_setting(&inner, chunk);
+    gw_setting setting = gw_type12_setting(&inner, &(gw_cloud){0});
+    gw_cloud_select(chunk, &self->cut.axes);
+    setting.points = &chunk->points;
     for (int axis = 0; axis < self->cut.axes.dim; axis++) {
         const int source = self->cut.axes.source[axis];
         setting.frame.period[axis] = gw_twofold_quotient(gw_problem_period(self->problem, source),
@@ -41,7 +43,7 @@ static gw_setting region_setting(const gw_split *self, int side, int64_t region,
     const gw_cut *cut = &self->cut;
     const gw_type3_geometry shape = gw_pair_geometry(self, side, region, 0);
     gw_cloud_select(chunk, &cut->axes);
-    return (gw_setting){gw_type3_frame(&shape, cut->spacings, cut->middle, side == GW_AT_POINTS),
+    return (gw_setting){gw_type3_frame(&shape, cut->spacings, cut->sizes, side == GW_AT_POINTS),
                         GW_ORDER_CENTERED, .points = &chunk->points};
 }
 
@@ -54,10 +56,13 @@ gw_status gw_split_load(gw_context *context, gw_split *split, int side, gw_porti
     gw_cloud cloud = {.points = own->points};
     gw_choice choice = split->cut.choices[side];
     choice.job.points = chunk.count;
-    const gw_status status = gw_pipeline_prepare(
-        context, &own->pipeline, &choice,
-        split->problem->type == 3 ? region_setting(split, side, chunk.group, &cloud)
-                                  : class_setting(split, &cloud));
+    const gw_setting setting = split->problem->type == 3
+                                   ? region_setting(split, side, chunk.group, &cloud)
+                                   : class_setting(split, &cloud);
+    const gw_status status = gw_has_slabs(&split->cut)
+                                 ? gw_slab_prepare(context, &split->cut.slicing, chunk.group,
+                                                   &own->pipeline, &choice, setting)
+                                 : gw_pipeline_prepare(context, &own->pipeline, &choice, setting);
     if (status < GW_OK)
         gw_pipeline_release(context, &own->pipeline);
     else
@@ -119,9 +124,15 @@ static gw_status start_side(gw_context *context, gw_split *self, int side) {
 
 static gw_status fill(gw_context *context, const gw_cut_request *request, gw_split *self) {
     const gw_cut *cut = &self->cut;
+    gw_regions regions = {.thickness = cut->slicing.thickness};
+    if (gw_has_slabs(cut))
+        regions.fold =
+            gw_slicing_fold(&cut->slicing, cut->choices[0].job.width,
+                            gw_problem_period(self->problem, gw_axis_at(self->problem, 0)));
     for (int side = 0; side < 2 && gw_has_points(self, side); side++) {
+        regions.counts = cut->groups[side];
         self->sides[side].cloud.survey = request->clouds[side].survey;
-        GW_TRY(gw_stock_fill(context, self->problem->dim, &request->clouds[side], cut->groups[side],
+        GW_TRY(gw_stock_fill(context, self->problem->dim, &request->clouds[side], regions,
                              request->borrows, &self->sides[side].stock));
     }
     for (int i = 0; i < GW_CUT_BUFFERS; i++)
@@ -130,7 +141,11 @@ static gw_status fill(gw_context *context, const gw_cut_request *request, gw_spl
         GW_TRY(gw_buffer_reserve(context, &self->twins[i],
                                  cut->has_twin[i] ? self->buffers[i].bytes : 0));
     GW_TRY(start_side(context, self, GW_AT_POINTS));
-    return start_side(context, self, GW_AT_MODES);
+    GW_TRY(start_side(context, self, GW_AT_MODES));
+    return gw_has_slabs(cut)
+               ? gw_spectrum_create(context, &cut->slicing.lines,
+                                    &self->sides[GW_AT_POINTS].pipeline.window, &self->lines)
+               : GW_OK;
 }
 
 gw_status gw_split_create(gw_context *context, const gw_problem *problem, const gw_cloud *points,
@@ -174,6 +189,7 @@ void gw_split_destroy(gw_context *context, gw_split *split) {
         gw_pipeline_release(context, &split->sides[side].pipeline);
         gw_stock_release(context, &split->sides[side].stock);
     }
+    gw_spectrum_release(context, &split->lines);
     for (int i = 0; i < GW_CUT_BUFFERS; i++)
         gw_buffer_release(context, &split->buffers[i]);
     for (int i = 0; i <= GW_VALUES; i++)

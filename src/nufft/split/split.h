@@ -1,13 +1,13 @@
 /* A transform that is done in parts, because the whole does not fit. split/cut.h says what the
- * parts are. They all pass through one middle array: a class of modes, or the outer grid of a
- * type 3.
+ * parts are. They all pass through one middle array: a class of modes, the modes of a slab's
+ * planes, or the outer grid of a type 3.
  *
  *            take                          give
  *     input -------> middle, summed over --------> output, summed over
  *                    a group's chunks              the input's groups
  *
  * On a side that has points, either step is a phase at each of a chunk's points and a pipeline. On
- * the side of the modes it is a copy. */
+ * the side of the modes it is a copy, which goes through the FFT of a slab's lines. */
 #ifndef GW_NUFFT_SPLIT_SPLIT_H
 #define GW_NUFFT_SPLIT_SPLIT_H
 
@@ -34,6 +34,7 @@ typedef struct gw_split {
         gw_points points;  /* of that chunk, on the device */
         int parity;        /* of the buffer that holds them */
     } sides[2];
+    gw_spectrum lines; /* of the slabs */
     gw_buffer buffers[GW_CUT_BUFFERS], twins[GW_VALUES + 1];
     gw_traffic traffic;
     size_t held; /* of the context's bytes, between calls */
@@ -72,6 +73,11 @@ static inline void *gw_split_buffer(const gw_split *split, int which, int parity
 
 static inline bool gw_has_points(const gw_split *split, int side) {
     return split->cut.chunk[side] > 0;
+}
+
+/* Whether the groups of the points are regions or slabs, and not the items of a batch. */
+static inline bool gw_has_regions(const gw_split *split) {
+    return split->problem->type == 3 || gw_has_slabs(&split->cut);
 }
 
 /* How many portions a group has. */

@@ -19,7 +19,7 @@ typedef struct segment {
 GW_INLINE segment segment_at(const gw_selection *work, int64_t number, int most) {
     segment found = {1, -1, 0, {0, 0, 0}};
     if (work->picks) {
-        found.index = work->picks[number];
+        found.index = work->picks[number] * work->spacing[0];
         return found;
     }
     const gw_band *band = &work->band;

@@ -17,7 +17,7 @@ typedef struct gw_selection {
     bool is_real;
     gw_band band;
     int64_t counts[3], lowest[3], spacing[3];
-    const uint32_t *picks; /* null, or the caller's index of each value, in place of all that */
+    const uint32_t *picks; /* null, or the number of each value's point, in place of `lowest` */
 
     /* The factor is `scale`, doubled if 0 < 2 k < `doubled` along the fastest axis, and times i k
      * along `axis` if it is `sloped`. */

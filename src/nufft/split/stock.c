@@ -66,23 +66,29 @@ static gw_status download(gw_context *context, int dim, gw_points points, gw_sto
 typedef struct sorting {
     int dim;
     const gw_cloud *cloud;
-    const int64_t *regions;
+    gw_regions regions;
     gw_points from;
     const gw_stock *to;
     int64_t blocks;
     int64_t *places; /* for each block and region: its count, and then its next place */
 } sorting;
 
+static int64_t place_along(const sorting *work, int axis, double coordinate) {
+    const gw_regions *regions = &work->regions;
+    if (regions->thickness > 0)
+        return gw_fold_coordinate(&regions->fold, coordinate).cell / regions->thickness;
+    const double share =
+        (coordinate / 2 - work->cloud->survey.low[axis] / 2) / gw_cloud_radius(work->cloud, axis);
+    return gw_min((int64_t)(share * (double)regions->counts[axis]), regions->counts[axis] - 1);
+}
+
 static int64_t region_of(const sorting *work, int64_t point) {
     int64_t region = 0;
     for (int axis = work->dim - 1; axis >= 0; axis--) {
-        const int64_t count = work->regions[axis];
-        if (count == 1)
-            continue;
-        const double half = gw_coordinate(&work->from, axis, point) / 2;
-        const double share =
-            (half - work->cloud->survey.low[axis] / 2) / gw_cloud_radius(work->cloud, axis);
-        region = region * count + gw_min((int64_t)(share * (double)count), count - 1);
+        const int64_t count = work->regions.counts[axis];
+        if (count > 1)
+            region =
+                region * count + place_along(work, axis, gw_coordinate(&work->from, axis, point));
     }
     return region;
 }
@@ -93,7 +99,7 @@ static int64_t block_start(const sorting *work, int64_t block) {
 
 /* Blocks keep their places a cache line apart. */
 static int64_t *places_of(const sorting *work, int64_t block) {
-    return work->places + block * (gw_product(work->regions) + 8);
+    return work->places + block * (gw_product(work->regions.counts) + 8);
 }
 
 static void count_block(void *state, int64_t block, int worker) {
@@ -135,7 +141,7 @@ static gw_status count_and_place(gw_context *context, sorting *work) {
 }
 
 static gw_status sort(gw_context *context, sorting work, gw_stock *self) {
-    const int64_t regions = gw_product(work.regions);
+    const int64_t regions = gw_product(work.regions.counts);
     GW_TRY(make_room(context, work.dim, work.from, regions > 1, self));
     work.to = self;
     work.blocks =
@@ -148,11 +154,11 @@ static gw_status sort(gw_context *context, sorting work, gw_stock *self) {
     return status;
 }
 
-gw_status gw_stock_fill(gw_context *context, int dim, const gw_cloud *cloud,
-                        const int64_t regions[3], bool may_borrow, gw_stock *self) {
+gw_status gw_stock_fill(gw_context *context, int dim, const gw_cloud *cloud, gw_regions regions,
+                        bool may_borrow, gw_stock *self) {
     const gw_points points = cloud->points;
-    const bool has_regions = gw_product(regions) > 1;
-    self->groups = has_regions ? gw_product(regions) : cloud->division.items;
+    const bool has_regions = gw_product(regions.counts) > 1;
+    self->groups = has_regions ? gw_product(regions.counts) : cloud->division.items;
     if (!(self->starts = calloc((size_t)self->groups + 1, sizeof(int64_t))))
         return GW_OUT_OF_HOST_MEMORY;
     if (cloud->division.starts)

@@ -17,10 +17,17 @@ typedef struct gw_stock {
     gw_pinned pinned; /* and for a GPU */
 } gw_stock;
 
+/* How points are grouped: into equal boxes that fill their extent, or else into slabs. */
+typedef struct gw_regions {
+    const int64_t *counts; /* along each axis */
+    int64_t thickness;     /* of a slab in cells of the fold, or 0 */
+    gw_fold fold;
+} gw_regions;
+
 /* Takes surveyed points from wherever they are. With one region the groups are the cloud's items,
  * and points on the device that it `may_borrow` are not copied. */
-gw_status gw_stock_fill(gw_context *context, int dim, const gw_cloud *cloud,
-                        const int64_t regions[3], bool may_borrow, gw_stock *self);
+gw_status gw_stock_fill(gw_context *context, int dim, const gw_cloud *cloud, gw_regions regions,
+                        bool may_borrow, gw_stock *self);
 
 void gw_stock_release(gw_context *context, gw_stock *self);
 
