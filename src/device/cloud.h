@@ -21,11 +21,22 @@ typedef struct gw_cloud {
     gw_division division; /* whose starts it borrows */
 } gw_cloud;
 
+/* What is planned for where there are no points. */
+static inline gw_cloud gw_one_point(void) {
+    const gw_cloud one = {.points = {.count = 1, .precision = GW_SINGLE}, .division = {1, NULL, 1}};
+    return one;
+}
+
 /* Reads the caller's points, called `name`. Fails unless every coordinate is finite. */
 gw_status gw_cloud_read(gw_context *context, int dim, const gw_points *points, const char *name,
                         gw_cloud *cloud);
 
-/* The same in steps. Between the last two, other work may be queued. */
+/* The same with no copy. A GPU's points in host memory are surveyed by the host, and the staging
+ * then has no data, but the bytes that a copy would take. Nothing is to be released. */
+gw_status gw_cloud_read_in_place(gw_context *context, int dim, const gw_points *points,
+                                 const char *name, gw_cloud *cloud);
+
+/* gw_cloud_read in steps. Between the last two, other work may be queued. */
 gw_status gw_cloud_fetch(gw_context *context, int dim, const gw_points *points, const char *name,
                          gw_cloud *cloud);
 gw_status gw_cloud_begin_survey(gw_context *context, int dim, const gw_cloud *cloud);

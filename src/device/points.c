@@ -2,6 +2,8 @@
  */
 #include "device/cloud.h"
 
+#include "device/pinned.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -56,8 +58,13 @@ static extent extent_of(const gw_points *points, int axis) {
                     (size_t)(llabs(last) + element)};
 }
 
-/* Whether the axes are interleaved in one block of at most `most_bytes`, which is then *block. */
-static bool find_block(int dim, const gw_points *points, size_t most_bytes, extent *block) {
+static size_t axis_bytes_of(const gw_points *points) {
+    return (size_t)points->count * gw_real_bytes(points->precision);
+}
+
+/* Whether the axes are interleaved in one block with room for at most one more, which is then
+ * *block. */
+static bool find_block(int dim, const gw_points *points, extent *block) {
     *block = extent_of(points, 0);
     for (int axis = 1; axis < dim; axis++) {
         const extent next = extent_of(points, axis);
@@ -68,7 +75,7 @@ static bool find_block(int dim, const gw_points *points, size_t most_bytes, exte
             gw_max(block->start + block->bytes - start, next.start + next.bytes - start);
         *block = (extent){start, (size_t)bytes};
     }
-    return block->bytes <= most_bytes;
+    return block->bytes <= (size_t)(dim + 1) * axis_bytes_of(points);
 }
 
 static gw_status upload_block(gw_context *context, gw_buffer *staging, int dim, extent block,
@@ -98,9 +105,9 @@ static gw_status upload_strided(gw_context *context, const gw_points *points, in
 }
 
 static gw_status upload(gw_context *context, gw_buffer *staging, int dim, gw_points *points) {
-    const size_t axis_bytes = (size_t)points->count * gw_real_bytes(points->precision);
+    const size_t axis_bytes = axis_bytes_of(points);
     extent block;
-    if (find_block(dim, points, (size_t)(dim + 1) * axis_bytes, &block))
+    if (find_block(dim, points, &block))
         return upload_block(context, staging, dim, block, points);
 
     GW_TRY(gw_buffer_reserve(context, staging, (size_t)dim * axis_bytes));
@@ -157,6 +164,26 @@ gw_status gw_cloud_read(gw_context *context, int dim, const gw_points *points, c
     GW_TRY(gw_cloud_fetch(context, dim, points, name, cloud));
     GW_TRY(gw_cloud_begin_survey(context, dim, cloud));
     return gw_cloud_end_survey(context, dim, name, cloud);
+}
+
+gw_status gw_cloud_read_in_place(gw_context *context, int dim, const gw_points *points,
+                                 const char *name, gw_cloud *cloud) {
+    bool resident = true;
+    if (points && points->count > 0 && points->axis[0])
+        GW_TRY(gw_context_locate(context, points->axis[0], 1, name, &resident));
+    if (resident)
+        return gw_cloud_read(context, dim, points, name, cloud);
+    gw_context *host;
+    GW_TRY(gw_synchronize(context)); /* the caller's work may be writing them */
+    GW_TRY(gw_open_host(context, &host));
+    const gw_status status = gw_cloud_read(host, dim, points, name, cloud);
+    host->backend->close(host);
+    extent block;
+    if (status == GW_OK)
+        cloud->staging.bytes = find_block(dim, &cloud->points, &block)
+                                   ? block.bytes
+                                   : (size_t)dim * axis_bytes_of(&cloud->points);
+    return status;
 }
 
 gw_status gw_pack_points(gw_context *context, int dim, gw_points points, const uint32_t *picks,

@@ -95,6 +95,18 @@ static size_t staged_bytes(const operand *of, int64_t members) {
     return of->resident || of->array->room ? 0 : (size_t)gw_round_up(bytes, ALIGNMENT);
 }
 
+static size_t slot_bytes(const run *call, int64_t members) {
+    size_t bytes = 0;
+    for (const operand *each = call->operands; each < call->end; each++)
+        bytes += staged_bytes(each, members);
+    return bytes;
+}
+
+size_t gw_least_staging(gw_context *context, const gw_batch *batch) {
+    run call = {context, batch, .members = gw_max(batch->members, 1)};
+    return read_operands(&call) == GW_OK ? slot_bytes(&call, 1) : 0;
+}
+
 /* Makes room for two groups, or for as much of one as fits. */
 static gw_status reserve(run *call, gw_buffer *staging) {
     const gw_context *context = call->context;
@@ -113,9 +125,7 @@ static gw_status reserve(run *call, gw_buffer *staging) {
     if (member_bytes > 0)
         call->group = gw_max(1, gw_min(call->group, (room - padding) / member_bytes));
 
-    size_t slot = 0;
-    for (const operand *each = call->operands; each < call->end; each++)
-        slot += staged_bytes(each, call->group);
+    const size_t slot = slot_bytes(call, call->group);
     call->overlaps &= call->total > call->group && (int64_t)slot <= room / 2;
     const size_t odd = call->overlaps ? slot : 0;
     if (odd + slot > staging->bytes)

@@ -44,6 +44,9 @@ typedef struct gw_batch {
  */
 gw_status gw_run_batch(gw_context *context, gw_buffer *staging, const gw_batch *batch);
 
+/* The bytes that stage one member, for a batch that has passed the checks. */
+size_t gw_least_staging(gw_context *context, const gw_batch *batch);
+
 /* The check of one array of `rows` rows. It says whether the array is on the device. */
 gw_status gw_check_array(gw_context *context, gw_precision precision, bool real, double rows,
                          const gw_array *array, bool *resident);

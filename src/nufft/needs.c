@@ -6,6 +6,7 @@
 #include "nufft/direct.h"
 #include "nufft/kept_grid.h"
 #include "nufft/real.h"
+#include "nufft/transform.h"
 #include "nufft/type3.h"
 
 #include <string.h>
@@ -42,7 +43,7 @@ static double kept_bytes(const gw_context *context, const gw_problem *problem, g
 /* These two give the most that the choice within a budget holds, or else the smallest choice. */
 static double type12_bytes(const gw_context *context, gw_demand demand, gw_budget budget) {
     const gw_problem *problem = demand.problem;
-    const gw_cloud one = {.points.count = 1, .division = {1, NULL, 1}};
+    const gw_cloud one = gw_one_point();
     const gw_cloud *points = demand.points->points.count > 0 ? demand.points : &one;
     gw_real_form form = {0};
     gw_choice choice = {0};
@@ -85,7 +86,8 @@ double gw_limit_for(const gw_context *context, gw_demand demand) {
     double limit = (double)context->limit;
     while (limit < (double)context->capacity) {
         tried.options.memory_limit = (size_t)limit;
-        const double more = limit - (double)context->limit;
+        /* A plan has made its choice before it knows what a gradient needs beside it. */
+        const double more = limit - (double)context->limit + (demand.gradients ? beside : 0);
         const gw_budget budget = {demand.budget.wanted + more, demand.budget.most + more};
         const double bytes =
             (demand.problem->type == 3 ? type3_bytes : type12_bytes)(context, demand, budget);
@@ -109,7 +111,9 @@ static double limit_for_sum(const gw_context *context, gw_demand demand) {
     return lack > 0 ? gw_round_up_amount((double)context->limit + lack) : INFINITY;
 }
 
-double gw_name_limit(const gw_context *context, gw_demand demand) {
+double gw_name_whole(const gw_context *context, const gw_problem *problem, const gw_cloud *points,
+                     const gw_cloud *frequencies, gw_budget budget) {
+    const gw_demand demand = {problem, points, frequencies, .budget = budget};
     const double limit = fmin(gw_limit_for(context, demand), limit_for_sum(context, demand));
     if (limit == (double)context->limit || isinf(limit))
         return 0;

@@ -17,8 +17,4 @@ typedef struct gw_demand {
  * leaves the thread's message as it is. */
 double gw_limit_for(const gw_context *context, gw_demand demand);
 
-/* Follows a GW_ERROR_MEMORY. If the plan's limit is too low, this makes the message name one that
- * meets the demand, and returns it. Otherwise it returns 0. */
-double gw_name_limit(const gw_context *context, gw_demand demand);
-
 #endif

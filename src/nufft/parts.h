@@ -18,8 +18,7 @@ struct gw_transform {
 
     gw_cloud surveyed[2]; /* the points and the frequencies as they came, less their arrays */
 
-    gw_split *split;    /* if it goes in parts; it then has no sum and no pipeline of its own */
-    double named_limit; /* by the refusal of the whole that a split is to follow, or 0 */
+    gw_split *split; /* if it goes in parts; it then has no sum and no pipeline of its own */
 
     gw_sum *sum; /* if it sums directly */
 

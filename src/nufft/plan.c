@@ -155,11 +155,22 @@ static gw_status apply_gradient(void *state, int64_t first, int64_t count, void 
     (void)first;
     const call *asked = state;
     const gw_gradient_call work = {asked->adjoint, count, arrays[0], arrays[2], arrays[1]};
-    const gw_plan *plan = asked->plan;
-    const gw_status status = gw_transform_gradient(plan->base.context, plan->transform, work);
+    return gw_transform_gradient(asked->plan->base.context, asked->plan->transform, work);
+}
+
+/* Staging takes what it can, which may leave the gradient no room. It then gets the least. */
+static gw_status run_gradient(gw_plan *plan, gw_batch work) {
+    gw_context *context = plan->base.context;
+    gw_status status = run(plan, &work);
+    if (status != GW_ERROR_MEMORY)
+        return status;
+    work.most_bytes = gw_least_staging(context, &work);
+    if (plan->base.staging.bytes > work.most_bytes && !gw_is_capturing(context)) {
+        gw_buffer_release(context, &plan->base.staging);
+        status = run(plan, &work);
+    }
     return status == GW_ERROR_MEMORY
-               ? gw_transform_refuse_gradient(plan->base.context, plan->transform,
-                                              plan->base.staging.bytes)
+               ? gw_transform_refuse_gradient(context, plan->transform, work.most_bytes)
                : status;
 }
 
@@ -178,7 +189,7 @@ static gw_status differentiate(call asked, int64_t batch, const void *modes, con
     work.arrays[2].optional = true;
     work.apply = apply_gradient;
     work.state = &asked;
-    return run(plan, &work);
+    return run_gradient(plan, work);
 }
 
 gw_status gw_plan_gradient(gw_plan *plan, int64_t batch, const void *modes, void *values,

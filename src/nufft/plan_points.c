@@ -8,7 +8,6 @@
  * If the whole transform does not fit, the points are surveyed where they lie, and it is split. */
 #include "nufft/plan.h"
 
-#include "device/pinned.h"
 #include "nufft/split/cut.h"
 
 #include <string.h>
@@ -18,6 +17,7 @@ typedef struct arrival {
     gw_given_points given;
     gw_cloud points, frequencies;
     bool same_items;
+    bool may_split;
     bool in_place;   /* the clouds are surveyed where the caller has them */
     bool is_touched; /* the plan's previous points may be gone */
     bool is_done;    /* no work was queued after the survey's wait */
@@ -36,24 +36,9 @@ static gw_status check_items(const gw_problem *problem, int64_t items) {
     return GW_OK;
 }
 
-static gw_status read_in_place(gw_context *context, int dim, const gw_points *points,
-                               const char *name, gw_cloud *cloud) {
-    bool resident = true;
-    if (points && points->count > 0 && points->axis[0])
-        GW_TRY(gw_context_locate(context, points->axis[0], 1, name, &resident));
-    if (resident)
-        return gw_cloud_read(context, dim, points, name, cloud);
-    gw_context *host;
-    GW_TRY(gw_synchronize(context)); /* the caller's work may be writing them */
-    GW_TRY(gw_open_host(context, &host));
-    const gw_status status = gw_cloud_read(host, dim, points, name, cloud);
-    host->backend->close(host);
-    return status;
-}
-
 static gw_status fetch_set(const arrival *self, const gw_points *points, const char *name,
                            gw_cloud *cloud) {
-    return (self->in_place ? read_in_place : gw_cloud_fetch)(
+    return (self->in_place ? gw_cloud_read_in_place : gw_cloud_fetch)(
         self->plan->base.context, self->plan->problem.dim, points, name, cloud);
 }
 
@@ -85,23 +70,39 @@ static gw_status divide(arrival *self) {
     return GW_OK;
 }
 
-/* Chooses for points that were accepted. If they came from the host, so will the values, and a plan
- * that could be split must leave room to stage those. */
+/* If the points come from the host, so will the values, and a plan that could be split must leave
+ * room to stage those. */
+static gw_budget budget_for(const arrival *self) {
+    const gw_problem *problem = &self->plan->problem;
+    const gw_cloud *points = &self->points, *frequencies = &self->frequencies;
+    const int64_t values = points->points.count + frequencies->points.count +
+                           points->division.items * problem->mode_count;
+    gw_budget budget = gw_budget_beside(
+        self->plan->base.context, points->staging.bytes + frequencies->staging.bytes,
+        (double)(values + 64) * (double)gw_complex_bytes(problem->precision));
+    if (points->staging.bytes > 0 && gw_may_split(problem))
+        budget.most = budget.wanted;
+    return budget;
+}
+
+static double name_whole(const arrival *self) {
+    const gw_plan *plan = self->plan;
+    gw_cloud points = self->points;
+    points.surveyed = !gw_takes_points_unseen(plan->base.context, &plan->problem);
+    return gw_name_whole(plan->base.context, &plan->problem, &points, &self->frequencies,
+                         budget_for(self));
+}
+
+/* For points that were accepted. */
 static gw_status choose(gw_context *context, void *state) {
     arrival *self = state;
     gw_plan *plan = self->plan;
-    const gw_problem *problem = &plan->problem;
-    gw_cloud *points = &self->points, *frequencies = &self->frequencies;
     GW_TRY(divide(self));
-    const int64_t values = points->points.count + frequencies->points.count +
-                           points->division.items * problem->mode_count;
-    gw_budget budget =
-        gw_budget_beside(context, points->staging.bytes + frequencies->staging.bytes,
-                         (double)(values + 64) * (double)gw_complex_bytes(problem->precision));
-    if (points->staging.data && gw_may_split(problem))
-        budget.most = budget.wanted;
     const gw_status status =
-        gw_transform_set_points(context, problem, points, frequencies, budget, &plan->transform);
+        gw_transform_set_points(context, &plan->problem, &self->points, &self->frequencies,
+                                budget_for(self), &plan->transform);
+    if (status == GW_ERROR_MEMORY && !self->may_split)
+        name_whole(self);
     if (status < GW_OK && context->aside) /* a stream that is being captured cannot free */
         gw_transform_drop_points(context, plan->transform);
     return status;
@@ -181,16 +182,22 @@ static gw_status take_in_parts(const arrival *refused) {
     gw_buffer_release(context, &plan->base.staging);
     GW_TRY(status);
     if (gw_make_room() || context->bytes < held) {
-        status = take_whole(&(arrival){plan, .given = self.given});
+        status = take_whole(&(arrival){plan, self.given, .may_split = true});
         if (status != GW_ERROR_MEMORY)
             return status;
         gw_transform_drop_points(context, plan->transform);
     }
     self.same_items = false;
     GW_TRY(divide(&self));
-    status =
-        gw_transform_split(context, &plan->problem, &self.points, &self.frequencies,
-                           (gw_split_terms){.may_borrow = self.given.may_borrow}, &plan->transform);
+    const bool on_host = self.points.staging.bytes + self.frequencies.staging.bytes > 0;
+    const gw_split_terms terms = {0, on_host, self.given.may_borrow && !on_host};
+    status = gw_transform_split(context, &plan->problem, &self.points, &self.frequencies, terms,
+                                &plan->transform);
+    if (status == GW_ERROR_MEMORY) {
+        gw_transform_drop_points(context, plan->transform);
+        gw_name_parts(context, &plan->problem, &self.points, &self.frequencies, terms,
+                      name_whole(&self));
+    }
     if (status >= GW_OK)
         plan->base.options.cached = 0;
     return gw_await(context, status);
@@ -201,9 +208,9 @@ static gw_status take(void *object, const void *state) {
     arrival self = *(const arrival *)state;
     const gw_options before = plan->problem.options;
     memcpy(plan->problem.options.period, plan->base.options.period, sizeof before.period);
+    self.may_split = gw_may_split(&plan->problem) && !gw_is_capturing(plan->base.context);
     gw_status status = take_whole(&self);
-    if (status == GW_ERROR_MEMORY && gw_may_split(&plan->problem) &&
-        !gw_is_capturing(plan->base.context))
+    if (status == GW_ERROR_MEMORY && self.may_split)
         status = take_in_parts(&self);
     if (status < GW_OK)
         plan->problem.options = before;

@@ -1,5 +1,4 @@
 /* Checks what a transform is asked for, before it has points. */
-#include "nufft/needs.h"
 #include "nufft/real.h"
 #include "nufft/split/cut.h"
 #include "nufft/transform.h"
@@ -30,12 +29,13 @@ gw_status gw_problem_read(int type, gw_precision precision, int dim, const int64
 
 /* For a problem whose whole has been refused. */
 static gw_status check_parts(const gw_context *context, const gw_problem *problem) {
-    const gw_cloud one = {{.count = 1, .precision = GW_SINGLE}, .division = {1, NULL, 1}};
+    const gw_cloud one = gw_one_point();
     const gw_cut_request request = {problem, {one}, .bytes = gw_usual_room(context, 0)};
     if (gw_find_cut(context, &request, &(gw_cut){0}))
         return GW_OK;
-    const gw_demand whole = {problem, &one, .budget = gw_budget_beside(context, 0, 0)};
-    return gw_refuse_cut(context, request, gw_name_limit(context, whole));
+    return gw_refuse_cut(
+        context, request,
+        gw_name_whole(context, problem, &one, NULL, gw_budget_beside(context, 0, 0)));
 }
 
 gw_status gw_problem_check(const gw_context *context, gw_problem *problem) {

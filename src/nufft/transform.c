@@ -1,6 +1,5 @@
 /* Gives a transform its points: chooses between a direct sum and a grid, and keeps what a CUDA
  * graph still uses. */
-#include "nufft/needs.h"
 #include "nufft/parts.h"
 
 #include <stdlib.h>
@@ -84,12 +83,20 @@ static gw_status prepare_sum(gw_context *context, gw_transform *self, arrival gi
                : GW_OK;
 }
 
+/* It lacks its bytes. */
+static gw_cut_request request_for(const gw_problem *problem, const gw_cloud *points,
+                                  const gw_cloud *frequencies, gw_split_terms terms) {
+    gw_cut_request request = {
+        problem, {*points}, .on_host = terms.on_host, .borrows = terms.borrows};
+    if (problem->type == 3)
+        request.clouds[GW_AT_MODES] = *frequencies;
+    return request;
+}
+
 static double split_seconds(const gw_context *context, const gw_transform *self, arrival given) {
-    gw_cut_request request = {self->problem,
-                              {*given.points},
-                              .bytes = fmin(given.budget.most, gw_usual_room(context, 0))};
-    if (self->problem->type == 3)
-        request.clouds[GW_AT_MODES] = *given.frequencies;
+    gw_cut_request request =
+        request_for(self->problem, given.points, given.frequencies, (gw_split_terms){0});
+    request.bytes = fmin(given.budget.most, gw_usual_room(context, 0));
     gw_cut cut;
     return !context->aside && gw_find_cut(context, &request, &cut) ? cut.cost.seconds : INFINITY;
 }
@@ -146,7 +153,7 @@ static gw_status prepare_type12(gw_context *context, gw_transform *self, arrival
     gw_cloud points = *given.points;
     const bool is_empty = points.points.count == 0;
     if (is_empty)
-        points = (gw_cloud){.points.count = 1, .division = {1, NULL, 1}};
+        points = gw_one_point();
     gw_choice choice = {0};
     const gw_status found =
         problem->options.real
@@ -177,20 +184,10 @@ static gw_status prepare_type12(gw_context *context, gw_transform *self, arrival
                                        : GW_OK;
 }
 
-static gw_status prepare_whole(gw_context *context, gw_transform *self, arrival given) {
-    const gw_status status =
-        (self->problem->type == 3 ? prepare_type3 : prepare_type12)(context, self, given);
-    const gw_demand demand = {self->problem, given.points, given.frequencies,
-                              .budget = given.budget};
-    self->named_limit = status == GW_ERROR_MEMORY ? gw_name_limit(context, demand) : 0;
-    return status;
-}
-
 static gw_status prepare_split(gw_context *context, gw_transform *self, arrival given) {
-    const double whole = self->named_limit;
-    self->named_limit = 0;
-    GW_TRY(gw_split_create(context, self->problem, given.points, given.frequencies, *given.terms,
-                           whole, &self->split));
+    GW_TRY(gw_split_create(
+        context, request_for(self->problem, given.points, given.frequencies, *given.terms),
+        given.terms->beside, &self->split));
     self->axes = self->split->cut.axes;
     self->error = self->split->cut.error;
     return GW_OK;
@@ -210,7 +207,9 @@ static gw_status prepare(gw_context *context, gw_transform *self, arrival given)
     if (modes == 0 || (count == 0 && !problem->options.keeps_grid))
         gw_transform_drop_points(context, self);
     else
-        GW_TRY((given.terms ? prepare_split : prepare_whole)(context, self, given));
+        GW_TRY((given.terms          ? prepare_split
+                : problem->type == 3 ? prepare_type3
+                                     : prepare_type12)(context, self, given));
     if (!given.terms)
         release_split(context, self);
     self->motion = self->motion == GW_MOVED ? GW_MOVED : GW_STILL;
@@ -272,13 +271,12 @@ gw_status gw_transform_split(gw_context *context, const gw_problem *problem, con
     return receive(context, problem, (arrival){points, frequencies, .terms = &terms}, transform);
 }
 
-gw_status gw_transform_refuse(const gw_context *context, const gw_problem *problem,
-                              const gw_cloud *points, gw_split_terms terms) {
-    const size_t held = context->bytes + (size_t)terms.beside;
-    const gw_demand whole = {problem, points, .budget = gw_budget_beside(context, held, 0)};
-    const gw_cut_request request = {
-        problem, {*points}, gw_usual_room(context, (double)held), .borrows = terms.may_borrow};
-    return gw_refuse_cut(context, request, gw_name_limit(context, whole));
+gw_status gw_name_parts(const gw_context *context, const gw_problem *problem,
+                        const gw_cloud *points, const gw_cloud *frequencies, gw_split_terms terms,
+                        double whole) {
+    gw_cut_request request = request_for(problem, points, frequencies, terms);
+    request.bytes = gw_usual_room(context, (double)context->bytes + terms.beside);
+    return gw_refuse_cut(context, request, whole);
 }
 
 /* Neither a sum nor the phases of a real transform can take points back, and a graph keeps those of

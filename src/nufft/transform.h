@@ -27,8 +27,9 @@ gw_status gw_transform_set_points(gw_context *context, const gw_problem *problem
 
 /* What the owner of a transform in parts allows. */
 typedef struct gw_split_terms {
-    double beside;   /* bytes that it needs beyond what the context holds now */
-    bool may_borrow; /* points on the device last as long as the transform uses them */
+    double beside; /* bytes that it needs beyond what the context holds now */
+    bool on_host;  /* a GPU's points are, and so its data is expected to be */
+    bool borrows;  /* the points are on the device, and last as long as the transform uses them */
 } gw_split_terms;
 
 /* Follows a gw_transform_set_points that gave GW_ERROR_MEMORY, and the dropping of its points. Cuts
@@ -38,10 +39,17 @@ gw_status gw_transform_split(gw_context *context, const gw_problem *problem, con
                              const gw_cloud *frequencies, gw_split_terms terms,
                              gw_transform **transform);
 
-/* For the owner of a type 1 or 2 that has found no room even for what it needs beside it. Gives
- * GW_ERROR_MEMORY, and adds a limit that would do to the thread's message. */
-gw_status gw_transform_refuse(const gw_context *context, const gw_problem *problem,
-                              const gw_cloud *points, gw_split_terms terms);
+/* These two are for an owner that gives up after GW_ERROR_MEMORY, whose message then names only
+ * what was lacking so far. The clouds' coordinates are not read.
+ *
+ * If the budget is too small, the first makes the message name a limit that would do for the whole
+ * transform, and returns it. Otherwise it returns 0. The second takes that, adds a lower limit for
+ * parts if it finds one, and gives the error. */
+double gw_name_whole(const gw_context *context, const gw_problem *problem, const gw_cloud *points,
+                     const gw_cloud *frequencies, gw_budget budget);
+gw_status gw_name_parts(const gw_context *context, const gw_problem *problem,
+                        const gw_cloud *points, const gw_cloud *frequencies, gw_split_terms terms,
+                        double whole);
 
 /* On a GPU, types 1 and 2 can take as many points again without choosing anew, and so without a
  * wait. The items must be the same. `surveying` is as for the gridding table's `move`. After a

@@ -6,6 +6,9 @@
 /* A rank is expected to hold at most this many times its share of one process's memory. */
 static const double OVERHEAD = 1.5;
 
+/* Covers a rank's least scratch and its tables, or the workspaces of one of its threads. */
+static const double SMALL_BYTES = 1 << 20;
+
 /* Past so many modes or points, a GPU's cost model has no method to price. */
 static const double MOST_FOR_A_GPU = INT32_MAX;
 
@@ -84,7 +87,7 @@ static gw_problem for_the_planner(const gw_problem *asked) {
 
 double gw_least_slab_error(const gw_slabs *slabs, const gw_problem *problem) {
     const gw_problem planned = for_the_planner(problem);
-    gw_cloud one = {.points.count = 1, .division = {1, NULL, 1}};
+    gw_cloud one = gw_one_point();
     gw_request request = gw_type12_request(slabs->context, &planned, &one);
     request.most_gain = 0;
     return gw_least_error(&request);
@@ -160,4 +163,67 @@ gw_status gw_choose_for_slabs(gw_slabs *slabs, const gw_problem *problem,
     slabs->job.cells[last - 1] = choice->job.cells[last];
     gw_make_window(choice, &slabs->window);
     return GW_OK;
+}
+
+/* ---- Refusing ---- */
+
+/* What a rank holds for each point that it is given: its slot, its phase, its strength times that,
+ * and that in a parcel. A GPU may also have to stage the point and its value. */
+static double given_point_bytes(const gw_slabs *slabs, const gw_problem *problem,
+                                double coordinate) {
+    const double value = (double)gw_bytes_of(slabs, 1);
+    return sizeof(uint32_t) + (problem->options.half_modes ? 2 * value : 0) +
+           fmax(value, slabs->dim * coordinate) / 8 +
+           (gw_on_cpu(slabs->context) ? 0 : fmax(value, (slabs->dim + 1) * coordinate));
+}
+
+/* A bound for any rank, wherever the points lie. The cuts (slabs/cuts.c) give none more than
+ * `share` bytes of planes and sorted points. */
+static double most_bytes(const gw_slabs *slabs, const gw_problem *problem,
+                         const gw_slab_census *census, gw_job job) {
+    const gw_context *context = slabs->context;
+    const int last = slabs->dim - 1;
+    const double ranks = slabs->peers.size, planes = (double)job.cells[last - 1];
+    const double plane = gw_grid_bytes(&job) / planes, halo = (job.width + 2) * plane;
+    const double sorted = gw_sorted_point_bytes(slabs);
+    int64_t most_lines = 0;
+    for (int rank = 0; rank < slabs->peers.size; rank++)
+        most_lines = gw_max(most_lines, gw_lines_of(slabs, rank));
+    const double lines = (double)gw_bytes_of(slabs, most_lines) * planes;
+    const double share = (gw_grid_bytes(&job) + sorted * (double)job.points) / ranks;
+    const double modes =
+        gw_on_cpu(context) ? 0 : (double)gw_bytes_of(slabs, most_lines * gw_along_modes(slabs));
+
+    const double points = fmin((double)job.points, (share + lines) / sorted);
+    job.points = (int64_t)ceil(points);
+    job.cells[last - 1] = (int64_t)fmin(planes, ceil((share + lines) / plane)) + job.width;
+    job.one_order = true;
+    job.lean = false;
+    gw_candidate best[2];
+    gw_choose_methods(context, &job, best);
+    const double gridders = gw_gridding_on(context)->bytes(context, &job, best[job.spreads].method);
+    const double coordinate = (double)gw_real_bytes(census->all.points.precision);
+    return OVERHEAD * share + lines + 2 * halo + modes + fmax(gridders - sorted * points, 0) +
+           (double)census->most_given * given_point_bytes(slabs, problem, coordinate) +
+           SMALL_BYTES * (2 + (gw_on_cpu(context) ? context->threads : 8));
+}
+
+/* Under the limit that it names, the planner takes the choice that it would take under none. */
+gw_status gw_refuse_slabs(const gw_slabs *slabs, const gw_problem *problem, gw_slab_census census) {
+    const gw_context *context = slabs->context;
+    const bool has_points = census.all.points.count > 0;
+    gw_problem planned = for_the_planner(problem);
+    planned.options.memory_limit = SIZE_MAX;
+    census.all = has_points ? census.all : gw_one_point();
+    census.least_limit = INFINITY;
+    decision made = {0};
+    if (context->limit >= context->capacity || decide(slabs, &planned, &census, &made) < GW_OK)
+        return GW_ERROR_MEMORY;
+    const double enough = gw_round_up_amount(most_bytes(slabs, problem, &census, made.choice.job));
+    if (enough <= (double)context->limit)
+        return GW_ERROR_MEMORY;
+    return GW_FAIL(GW_ERROR_MEMORY,
+                   "the plan's memory limit of %s is too low; on each rank, it would fit in %s%s",
+                   gw_amount_of((double)context->limit).text, gw_amount_of(enough).text,
+                   has_points ? "" : " before it has points");
 }

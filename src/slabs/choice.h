@@ -19,6 +19,11 @@ gw_status gw_take_census(const gw_slabs *slabs, const gw_cloud *own, gw_slab_cen
 /* The least error in reach, whatever the points. */
 double gw_least_slab_error(const gw_slabs *slabs, const gw_problem *problem);
 
+/* Follows a GW_ERROR_MEMORY, and gives it again. If this rank's limit may be too low, the message
+ * then names one that would do for every rank. It is not collective, and the census may be all
+ * zeros. */
+gw_status gw_refuse_slabs(const gw_slabs *slabs, const gw_problem *problem, gw_slab_census census);
+
 /* Collective, for at least one point and one mode. It sets the job and the window of `slabs`, and
  * the inner problem of the form (nufft/real.h). Only half modes are ever halved: the other ways of
  * halving combine modes that lie on different ranks. */

@@ -106,8 +106,7 @@ static bool cut_under(gw_slabs *slabs, const weights *of, double bound, gw_loads
 static void cut_evenly(gw_slabs *slabs, const double *counts, gw_loads *loads) {
     const double ranks = slabs->peers.size, planes = (double)gw_all_planes(slabs);
     const int64_t plane_modes = gw_inner_modes(slabs) * gw_across_modes(slabs);
-    /* A sorted point has an index, a cell and an offset on each axis. */
-    const weights of = {counts, 8 + slabs->dim * (double)gw_real_bytes(slabs->precision),
+    const weights of = {counts, gw_sorted_point_bytes(slabs),
                         (double)gw_bytes_of(slabs, gw_plane_cells(slabs)),
                         (double)gw_bytes_of(slabs, plane_modes) * planes / ranks};
     double all = of.plane * planes;

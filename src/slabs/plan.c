@@ -20,6 +20,7 @@ struct gw_slab_plan {
     double *magnitudes; /* of each rank's input */
 
     /* These follow from the points. */
+    gw_slab_census census;
     int64_t given;     /* to this rank */
     gw_choice choice;  /* all zeros if there is nothing to sum */
     gw_real_form form; /* of which only the side of the points has arrays */
@@ -114,6 +115,11 @@ static void destroy(gw_slab_plan *plan) {
     gw_object_destroy(plan);
 }
 
+static gw_status refused(const gw_slab_plan *plan, gw_status status) {
+    return status == GW_ERROR_MEMORY ? gw_refuse_slabs(&plan->slabs, &plan->problem, plan->census)
+                                     : status;
+}
+
 static gw_status divide(gw_slab_plan *plan, int64_t count, int64_t *first) {
     gw_slabs *slabs = &plan->slabs;
     const gw_peers *peers = &slabs->peers;
@@ -133,7 +139,9 @@ static gw_status divide(gw_slab_plan *plan, int64_t count, int64_t *first) {
     *first = starts[peers->rank];
     const double least = GW_MIN_OVERSAMPLING * (double)gw_bytes_of(slabs, gw_along_modes(slabs)) *
                          (double)gw_lines_of(slabs, peers->rank);
-    return least <= (double)slabs->context->limit ? GW_OK : gw_over_limit(slabs->context, least);
+    return refused(plan, least <= (double)slabs->context->limit
+                             ? GW_OK
+                             : gw_over_limit(slabs->context, least));
 }
 
 static gw_status describe(gw_slab_plan *plan, gw_plan_info *info) {
@@ -164,11 +172,23 @@ static gw_status find_phases(gw_slab_plan *plan, gw_cloud *own) {
     return own->points.count > 0 ? gw_real_load(context, &plan->problem, form, own) : GW_OK;
 }
 
+/* Points that find no room still join the census, so that the refusal can name a limit. */
+static gw_status take_census(gw_slab_plan *plan, const gw_points *given, gw_cloud *own) {
+    const gw_slabs *slabs = &plan->slabs;
+    plan->census = (gw_slab_census){0};
+    const gw_status status = gw_cloud_read(slabs->context, slabs->dim, given, "points", own);
+    gw_cloud unstaged = {0};
+    GW_TRY(status == GW_ERROR_MEMORY
+               ? gw_cloud_read_in_place(slabs->context, slabs->dim, given, "points", &unstaged)
+               : status);
+    GW_TRY(gw_take_census(slabs, status == GW_OK ? own : &unstaged, &plan->census));
+    return status;
+}
+
 static gw_status distribute(gw_slab_plan *plan, const gw_points *given, gw_cloud *own) {
     gw_slabs *slabs = &plan->slabs;
-    gw_slab_census census;
-    GW_TRY(gw_cloud_read(slabs->context, slabs->dim, given, "points", own));
-    GW_TRY(gw_take_census(slabs, own, &census));
+    GW_TRY(take_census(plan, given, own));
+    gw_slab_census census = plan->census;
     plan->given = own->points.count;
     if (census.all.points.count == 0 || plan->problem.mode_count == 0)
         return GW_OK;
@@ -201,7 +221,7 @@ static gw_status replace_points(gw_slab_plan *plan, const gw_points *points) {
     const gw_status status = take_points(plan, points);
     if (status < GW_OK)
         drop_points(plan);
-    return status;
+    return refused(plan, status);
 }
 
 static gw_status set_points(gw_slab_plan *plan, const gw_points *points) {
@@ -295,7 +315,7 @@ static gw_status execute(gw_slab_plan *plan, bool adjoint, int64_t batch, const 
         *next++ = asked.input;
     if (asked.output.length > 0)
         *next = asked.output;
-    return gw_await(context, gw_run_batch(context, &plan->base.staging, &work));
+    return refused(plan, gw_await(context, gw_run_batch(context, &plan->base.staging, &work)));
 }
 
 static gw_status run(gw_slab_plan *plan, bool adjoint, int64_t batch, const void *input,

@@ -68,6 +68,11 @@ static inline size_t gw_bytes_of(const gw_slabs *slabs, int64_t values) {
     return (size_t)values * gw_complex_bytes(slabs->precision);
 }
 
+/* A sorted point has an index, a cell and an offset on each axis. */
+static inline double gw_sorted_point_bytes(const gw_slabs *slabs) {
+    return 8 + slabs->dim * (double)gw_real_bytes(slabs->precision);
+}
+
 /* An array with nothing in it may be null. */
 static inline void *gw_after(const void *array, size_t bytes) {
     return array ? (char *)array + bytes : NULL;

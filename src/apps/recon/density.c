@@ -96,8 +96,11 @@ static gw_status compute(estimate *work, const gw_points *points, const gw_scan 
     if (cloud->points.count == 0)
         return GW_OK;
     const gw_budget budget = gw_budget_beside(context, cloud->staging.bytes, 0);
-    GW_TRY(gw_await(
-        context, gw_transform_set_points(context, problem, cloud, NULL, budget, &work->transform)));
+    const gw_status status = gw_await(
+        context, gw_transform_set_points(context, problem, cloud, NULL, budget, &work->transform));
+    if (status == GW_ERROR_MEMORY)
+        gw_name_whole(context, problem, cloud, NULL, budget);
+    GW_TRY(status);
     gw_buffer_release(context, &cloud->staging);
 
     const size_t value_bytes = gw_complex_bytes(problem->precision);

@@ -6,7 +6,8 @@
 
 static gw_status start(void *object) {
     gw_operator *op = object;
-    return gw_problem_check(op->base.context, &op->problem);
+    const gw_status status = gw_problem_check(op->base.context, &op->problem);
+    return status == GW_ERROR_MEMORY ? gw_operator_refuse(op, NULL) : status;
 }
 
 static void release(void *object) {
@@ -66,6 +67,8 @@ static gw_status set_maps(gw_operator *op, const void *maps, gw_ownership owners
     const gw_status status = gw_buffer_reserve(context, &op->own_maps, bytes);
     if (status == GW_ERROR_MEMORY && !gw_on_cpu(context))
         return gw_keep_maps_on_host(op, maps);
+    if (status == GW_ERROR_MEMORY)
+        return gw_operator_refuse(op, op->base.ready ? &op->scan : NULL);
     GW_TRY(status);
     op->maps = bytes > 0 ? op->own_maps.data : maps;
     if (bytes > 0)

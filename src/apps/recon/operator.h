@@ -96,6 +96,10 @@ static inline gw_status gw_operator_check_ready(const gw_operator *op) {
 /* Replaces a GPU's maps with a copy in host memory. */
 gw_status gw_keep_maps_on_host(gw_operator *op, const void *maps);
 
+/* Follows a GW_ERROR_MEMORY, and gives it again. If the limit is too low for a scan, the message
+ * then names one that would do. The scan is null if there is none yet. */
+gw_status gw_operator_refuse(const gw_operator *op, const gw_trajectory *scan);
+
 /* gw_operator_set_scan, in the operator's turn. */
 gw_status gw_operator_take_scan(gw_operator *op, const gw_points *points, const gw_scan *scan);
 

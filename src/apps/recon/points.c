@@ -1,6 +1,8 @@
 /* Gives an operator its scan, and sizes its groups for that. */
 #include "apps/recon/operator.h"
 
+#include <stdlib.h>
+
 /* A group's grids, views and samples take about this much at most. Transforms so large spend their
  * time in the FFT, which gains nothing from a group. */
 static const double GROUP_BYTES = 2e9;
@@ -100,14 +102,23 @@ gw_status gw_keep_maps_on_host(gw_operator *op, const void *maps) {
     return GW_OK;
 }
 
-/* Follows a failure to reserve the arrays of one view, whose message leaves out the transform. */
-static gw_status refuse_view(gw_operator *op, const gw_trajectory *scan) {
-    release_group(op);
+/* The limits that it names have room for all that the operator may need later. */
+gw_status gw_operator_refuse(const gw_operator *op, const gw_trajectory *scan) {
+    const gw_context *context = op->base.context;
+    const gw_trajectory none = {.cloud = gw_one_point(), .layers = 1};
+    scan = scan ? scan : &none;
     const double samples = (double)scan->cloud.points.count * (gw_has_terms(scan) ? 3 : 1);
     const double view = (double)scan->layers * (double)gw_layer_bytes(op) +
                         samples * (double)gw_complex_bytes(op->problem.precision);
-    return gw_transform_refuse(op->base.context, &op->problem, &scan->cloud,
-                               (gw_split_terms){view, .may_borrow = true});
+    const double held = (double)(gw_trajectory_bytes(scan) + op->own_maps.bytes) + view +
+                        bytes_for(op, scan, FOR_MAPS) + staged_bytes(op, scan);
+    const double room = (double)context->limit - held;
+    gw_problem problem = op->problem;
+    problem.options.batch = 1;
+    return gw_name_parts(
+        context, &problem, &scan->cloud, NULL,
+        (gw_split_terms){held - (double)context->bytes, .borrows = true},
+        gw_name_whole(context, &problem, &scan->cloud, NULL, (gw_budget){room, room}));
 }
 
 /* Gives the transform what one view and the provision leave. */
@@ -116,10 +127,9 @@ static gw_status plan_tightly(gw_operator *op, const gw_trajectory *scan, provis
     gw_context *context = op->base.context;
     const gw_split_terms terms = {bytes_for(op, scan, most) +
                                       (most <= FOR_SOLVER ? staged_bytes(op, scan) : 0),
-                                  .may_borrow = true};
+                                  .borrows = true};
     release_group(op);
-    const gw_status reserved = reserve_group(op, scan, 1);
-    GW_TRY(reserved == GW_ERROR_MEMORY && most == FOR_NOTHING ? refuse_view(op, scan) : reserved);
+    GW_TRY(reserve_group(op, scan, 1));
     const gw_budget budget = gw_budget_beside(context, context->bytes + (size_t)terms.beside, 0);
     const gw_status status =
         gw_transform_set_points(context, &op->problem, &scan->cloud, NULL, budget, &op->transform);
@@ -200,8 +210,25 @@ static gw_status take_scan(void *object, const void *given) {
     return status;
 }
 
+static gw_status refuse_scan(gw_operator *op, const gw_points *points, const gw_scan *scan) {
+    char message[GW_MESSAGE_BYTES];
+    snprintf(message, sizeof message, "%s", gw_message());
+    gw_trajectory outline = {0};
+    const gw_status status =
+        gw_trajectory_outline(op->base.context, &op->problem, points, scan, &outline);
+    gw_set_message("%s", message);
+    if (status == GW_OK)
+        gw_operator_refuse(op, &outline);
+    free(outline.frames.starts);
+    return GW_ERROR_MEMORY;
+}
+
 gw_status gw_operator_take_scan(gw_operator *op, const gw_points *points, const gw_scan *scan) {
-    GW_TRY(gw_object_set_points(op, take_scan, &(given_scan){points, scan}));
+    const gw_context *context = op->base.context;
+    const gw_status status = gw_object_set_points(op, take_scan, &(given_scan){points, scan});
+    GW_TRY(status == GW_ERROR_MEMORY && context->limit < context->capacity
+               ? refuse_scan(op, points, scan)
+               : status);
     return gw_transform_verdict(&op->problem, op->transform, op->problem.reachable);
 }
 

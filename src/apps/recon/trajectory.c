@@ -98,22 +98,56 @@ static gw_status check_scan(const gw_problem *problem, const gw_scan *scan) {
     return GW_OK;
 }
 
+static gw_status read_scan(const gw_problem *problem, const gw_scan *scan, gw_scan *given,
+                           gw_trajectory *self) {
+    GW_TRY(gw_versioned_read(given, sizeof *given, scan, "scan"));
+    GW_TRY(check_scan(problem, given));
+    self->precision = problem->precision;
+    self->layers = gw_max(given->rank > 0 ? given->rank : given->frames, 1);
+    return GW_OK;
+}
+
+static gw_status take_frames(gw_context *context, const gw_scan *given, gw_trajectory *self) {
+    if (given->frames == 0)
+        return GW_OK;
+    const int64_t count = self->cloud.points.count;
+    GW_TRY(
+        gw_check_counts(context, given->frames, given->counts, count, &self->frames, &(bool){0}));
+    GW_TRY(gw_divide(given->frames, given->counts, count, &self->frames));
+    if (given->rank == 0)
+        self->cloud.division = self->frames;
+    return GW_OK;
+}
+
 gw_status gw_trajectory_read(gw_context *context, const gw_problem *problem,
                              const gw_points *points, const gw_scan *scan, gw_trajectory *self) {
     gw_scan given;
-    GW_TRY(gw_versioned_read(&given, sizeof given, scan, "scan"));
-    GW_TRY(check_scan(problem, &given));
-    self->precision = problem->precision;
-    self->layers = gw_max(given.rank > 0 ? given.rank : given.frames, 1);
+    GW_TRY(read_scan(problem, scan, &given, self));
     GW_TRY(take_points(context, problem->dim, points, given.weights, self));
-    if (given.frames == 0)
-        return GW_OK;
-    const int64_t count = self->cloud.points.count;
-    GW_TRY(gw_check_counts(context, given.frames, given.counts, count, &self->frames, &(bool){0}));
-    GW_TRY(gw_divide(given.frames, given.counts, count, &self->frames));
-    if (given.rank == 0)
-        self->cloud.division = self->frames;
-    return GW_OK;
+    return take_frames(context, &given, self);
+}
+
+/* Points of weight 0 may spoil the survey. The rest are then taken to lie everywhere. */
+gw_status gw_trajectory_outline(gw_context *context, const gw_problem *problem,
+                                const gw_points *points, const gw_scan *scan, gw_trajectory *self) {
+    gw_scan given;
+    gw_cloud *cloud = &self->cloud;
+    GW_TRY(read_scan(problem, scan, &given, self));
+    const gw_status surveyed =
+        gw_cloud_read_in_place(context, problem->dim, points, "points", cloud);
+    GW_TRY(surveyed == GW_ERROR_POINTS && given.weights ? GW_OK : surveyed);
+    cloud->surveyed = surveyed == GW_OK;
+    const size_t real = gw_real_bytes(problem->precision), count = (size_t)points->count;
+    if (cloud->staging.bytes == 0)
+        cloud->staging.bytes = problem->dim * count * gw_real_bytes(points->precision);
+    self->roots.bytes = given.weights ? count * real : 0;
+    self->rank = (int)given.rank;
+    self->basis.bytes = (size_t)(2 * given.rank * given.frames) * real;
+    self->starts.bytes = given.rank > 0 ? (size_t)given.frames * sizeof(int64_t) : 0;
+    self->segments = given.field_map != NULL;
+    self->field.reals.bytes = (size_t)(self->segments * problem->mode_count) * real;
+    self->times.reals.bytes = self->segments * count * real;
+    return take_frames(context, &given, self);
 }
 
 /* ---- The basis and the off-resonance ---- */

@@ -38,6 +38,17 @@ gw_status gw_trajectory_read(gw_context *context, const gw_problem *problem,
 gw_status gw_trajectory_read_terms(gw_context *context, const gw_problem *problem,
                                    const gw_scan *scan, gw_trajectory *self);
 
+/* For a scan that there may be no room for: what those two would make of it, but with buffers that
+ * have only their sizes, and at most one segment. Whatever the result, the caller frees the frames'
+ * starts and releases nothing. */
+gw_status gw_trajectory_outline(gw_context *context, const gw_problem *problem,
+                                const gw_points *points, const gw_scan *scan, gw_trajectory *self);
+
+static inline size_t gw_trajectory_bytes(const gw_trajectory *self) {
+    return self->cloud.staging.bytes + self->roots.bytes + self->basis.bytes + self->starts.bytes +
+           self->field.reals.bytes + self->times.reals.bytes;
+}
+
 /* Sets coordinates of the points of weight 0 to 0, `all` of them or those that are not finite, and
  * surveys the points again. The trajectory must have weights. */
 gw_status gw_zero_padding(gw_context *context, int dim, bool all, gw_trajectory *self);

@@ -171,7 +171,7 @@ static double limit_for_parts(const gw_context *context, gw_cut_request request,
 }
 
 gw_status gw_refuse_cut(const gw_context *context, gw_cut_request request, double whole) {
-    if (context->limit >= context->capacity)
+    if (context->limit >= context->capacity || gw_find_cut(context, &request, &(gw_cut){0}))
         return GW_ERROR_MEMORY;
     const double most = fmin(whole > 0 ? whole : INFINITY, (double)context->capacity);
     const double limit = limit_for_parts(context, request, most);

@@ -95,9 +95,8 @@ bool gw_find_cut(const gw_context *context, const gw_cut_request *request, gw_cu
 /* Whether the whole transform would leave most of the request's bytes free. */
 bool gw_needs_no_cut(const gw_context *context, const gw_cut_request *request);
 
-/* For a request that has no cut, and whose whole has been refused with the thread's message. Adds
- * a limit that would do for parts, if the device has that much and it is less than `whole`. That is
- * the limit which the message names, or 0 if it is not known to do. */
+/* As gw_name_parts. A request that has a cut was refused for another cause, and nothing is added.
+ */
 gw_status gw_refuse_cut(const gw_context *context, gw_cut_request request, double whole);
 
 /* The most terms that may be added up without carries. */

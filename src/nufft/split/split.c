@@ -148,26 +148,14 @@ static gw_status fill(gw_context *context, const gw_cut_request *request, gw_spl
                : GW_OK;
 }
 
-gw_status gw_split_create(gw_context *context, const gw_problem *problem, const gw_cloud *points,
-                          const gw_cloud *frequencies, gw_split_terms terms, double whole,
+gw_status gw_split_create(gw_context *context, gw_cut_request request, double beside,
                           gw_split **split) {
-    gw_cut_request request = {problem, {*points}, .borrows = terms.may_borrow};
-    if (problem->type == 3)
-        request.clouds[GW_AT_MODES] = *frequencies;
-    for (int side = 0; side < (problem->type == 3 ? 2 : 1); side++) {
-        bool resident;
-        GW_TRY(gw_context_locate(context, request.clouds[side].points.axis[0], 1, "points",
-                                 &resident));
-        request.on_host |= !resident;
-        request.borrows &= resident;
-    }
+    const gw_problem *problem = request.problem;
     GW_TRY(find_room(context, problem, &request.bytes));
-    request.bytes -= terms.beside;
-    if (gw_needs_no_cut(context, &request)) /* so an allocation has failed */
+    request.bytes -= beside;
+    gw_cut cut; /* If none is needed, an allocation has failed. */
+    if (gw_needs_no_cut(context, &request) || !gw_find_cut(context, &request, &cut))
         return GW_ERROR_MEMORY;
-    gw_cut cut;
-    if (!gw_find_cut(context, &request, &cut))
-        return gw_refuse_cut(context, request, whole);
 
     gw_split *self = *split = calloc(1, sizeof *self);
     if (!self)

@@ -41,11 +41,9 @@ typedef struct gw_split {
     size_t idle; /* counted beyond those, but not allocated */
 } gw_split;
 
-/* As gw_transform_split. The thread's message must say why the whole was refused, since a refusal
- * here adds to it; `whole` is as for gw_refuse_cut. After a failure *split is fit only to be
- * destroyed. */
-gw_status gw_split_create(gw_context *context, const gw_problem *problem, const gw_cloud *points,
-                          const gw_cloud *frequencies, gw_split_terms terms, double whole,
+/* As gw_transform_split, for a request whose bytes it finds by itself, leaving `beside`. After a
+ * failure *split is fit only to be destroyed. */
+gw_status gw_split_create(gw_context *context, gw_cut_request request, double beside,
                           gw_split **split);
 void gw_split_destroy(gw_context *context, gw_split *split); /* null is ignored */
 
