@@ -1,6 +1,7 @@
 /* Arrays and grids of more than 2^31 elements, where a 32-bit offset would wrap. */
 #include "harness/trial.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static const int64_t two_to_31 = INT64_C(1) << 31;
@@ -78,10 +79,52 @@ static void large_grid(gw_device device) {
     }
 }
 
+/* The points go round and round a lattice, so the transform of one mode's wave is that mode again,
+ * times their number. No GPU plan can take them whole. */
+static void points_in_parts(gw_device device) {
+    enum {
+        NODES = 3000,
+        MODES = 1001,
+        WAVE = 77
+    };
+    require_memory(GW_DEVICE_CPU, 40);
+    const int64_t count = two_to_31 / 2700 * NODES;
+    float *x = allocate(count, sizeof *x);
+    float complex *values = allocate(count, sizeof *values),
+                  modes[MODES] = {[MODES / 2 + WAVE] = 1};
+    for (int64_t first = 0; first < count; first += NODES)
+        for (int node = 0; node < NODES; node++)
+            x[first + node] = (float)node;
+    const gw_options options = {sizeof options, 1e-5, .sign = -1, .period = {NODES},
+                                .device = device};
+    gw_plan_info info = {.size = sizeof info};
+    gw_plan *plan;
+    expect_ok(gw_plan_create(&plan, 2, GW_SINGLE, 1, (int64_t[]){MODES}, &options));
+    expect_ok(gw_plan_set_points(plan, &(gw_points){count, GW_SINGLE, {x}, {1}}, NULL));
+    expect_ok(gw_plan_describe(plan, &info));
+    expect_true(info.parts > 1);
+
+    expect_ok(gw_plan_execute(plan, 1, modes, values));
+    int64_t wrong = 0;
+    for (int64_t j = count - 1; j >= 0; j -= 100003)
+        wrong += !(cabs(values[j] - cexp(-2 * I * M_PI * WAVE * x[j] / NODES)) < 1e-5);
+    expect(wrong == 0, "%lld of the sampled values are wrong", (long long)wrong);
+    expect_ok(gw_plan_adjoint(plan, 1, values, modes));
+    double square = 0;
+    for (int k = 0; k < MODES; k++)
+        square += pow(cabs(modes[k] / (double)count - (k == MODES / 2 + WAVE)), 2);
+    expect(sqrt(square) < 2e-5, "the modes err by %.3g", sqrt(square));
+    remark("%lld parts, whose modes err by %.3g", (long long)info.parts, sqrt(square));
+    gw_plan_destroy(plan);
+    free(values);
+    free(x);
+}
+
 int main(void) {
     static const test tests[] = {
         TEST(long_batches, ON_BOTH | OPT_IN),
         TEST(large_grid, ON_BOTH | OPT_IN),
+        TEST(points_in_parts, ON_GPU | OPT_IN),
     };
     return run_suite(tests, COUNT(tests));
 }

@@ -30,12 +30,13 @@ static size_t limit_for(gw_device device, size_t bytes, size_t bytes_of_points) 
 /* ---- Types 1 and 2 ---- */
 
 /* `how.memory_limit` is what the parts get. */
-static void check_split(gw_device device, problem_spec spec, settings how, int64_t least_parts) {
+static gw_plan_info check_split(gw_device device, problem_spec spec, settings how,
+                                int64_t least_parts) {
     problem task = problem_create(spec);
     how.threads = 2;
     how.memory_limit = limit_for(device, how.memory_limit,
                                  spec.points * spec.dim * real_size(task.spec.point_precision));
-    trial run;
+    trial run = {0};
     if (trial_begin(&run, device, &task, how)) {
         trial_check(&run, EXECUTE);
         trial_check(&run, ADJOINT);
@@ -43,6 +44,7 @@ static void check_split(gw_device device, problem_spec spec, settings how, int64
         trial_end(&run);
     }
     problem_destroy(&task);
+    return run.info;
 }
 
 /* The grid, the points or both are too large. The conventions and the arrays' homes vary. */
@@ -111,6 +113,94 @@ static void long_sums(gw_device device) {
     check_split(device,
                 (problem_spec){GW_SINGLE, 1, {1000000}, 3, COINCIDENT, .data.pattern = CONSTANT},
                 how, 200);
+}
+
+/* A slab has all the cells of the slowest axis, and few of the fastest. */
+static bool has_slabs(gw_plan_info info, int dim, const int64_t *modes, gw_layout layout) {
+    const int fastest = layout == GW_LAST_AXIS_FASTEST ? dim - 1 : 0, slowest = dim - 1 - fastest;
+    return info.grid[fastest] < modes[fastest] && info.grid[slowest] > modes[slowest];
+}
+
+/* The points take about as much memory as the grid. They may all lie in one slab, on the edges of
+ * its planes, or in one place with equal strengths, whose sum drifts on the grid. */
+static void slabs(gw_device device) {
+    static const distribution places[] = {UNIFORM, CORNER,     FAR,       CLUSTERED,
+                                          LATTICE, COINCIDENT, COINCIDENT};
+    int sliced = 0;
+    for (int c = 0; c < (int)COUNT(places); c++) {
+        const int dim = c % 4 == 1 ? 3 : 2;
+        const bool single = c != 2;
+        const problem_spec spec = {single ? GW_SINGLE : GW_DOUBLE,
+                                   dim,
+                                   {dim == 3 ? 90 : 600, dim == 3 ? 50 : 333, 70},
+                                   .points = 200000,
+                                   .distribution = places[c],
+                                   .nodes = {2, 2},
+                                   .data = {c < 4    ? RANDOM
+                                            : c == 4 ? POSITIVE
+                                                     : CONSTANT,
+                                            c == 0   ? 1e-33
+                                            : c == 3 ? 1e30
+                                                     : 1},
+                                   .batch = 1 + (c == 6),
+                                   .sign = c % 3 - 1,
+                                   .mode_order = c % 2,
+                                   .layout = c / 3 % 2,
+                                   .period = {c % 2 ? 0 : 0.5, 3},
+                                   .shift = c == 6 ? 0.49 : 0,
+                                   .seed = c};
+        const settings how = {1 + c % 2,
+                              single ? 5e-5 : 1e-9,
+                              .memory_limit = (size_t)(dim == 3 ? 6000 : 2000) * KB << !single,
+                              .on_host = 5 * c % 8,
+                              .arrangement = c % 3,
+                              .repeatable = c == 4};
+        sliced += has_slabs(check_split(device, spec, how, 2), dim, spec.modes, spec.layout);
+    }
+    expect(sliced >= 3, "only %d cases have slabs", sliced);
+}
+
+/* Each of a plan's calls in turn, from the same reals. */
+static gw_status call_plan(gw_plan *plan, int which, const void *input, void *output) {
+    return which < 2    ? (which ? gw_plan_adjoint : gw_plan_execute)(plan, 1, input, output)
+           : which == 2 ? gw_plan_gradient(plan, 1, input, NULL, output)
+                        : gw_plan_gradient_adjoint(plan, 1, NULL, input, output);
+}
+
+static void real_sides_and_gradients_in_slabs(gw_device device) {
+    enum {
+        POINTS = 60000,
+        VALUES = 2 * POINTS
+    };
+    const int64_t modes[] = {256, 251};
+    uint64_t random = 0;
+    double *x = random_values(GW_DOUBLE, VALUES, &random);
+    const gw_points points = {POINTS, GW_DOUBLE, {x, x + 1}, {2, 2}};
+    for (int c = 0; c < 4; c++) {
+        gw_plan *plans[2];
+        gw_options options = {sizeof options,      1e-10,
+                              .period = {2, 1.5},  .device = device,
+                              .threads = 2,        .layout = c % 2,
+                              .mode_order = c / 2, .real = c == 3 ? GW_REAL_POINTS : c,
+                              .half_modes = c == 3};
+        for (size_t limited = 0; limited < 2; limited++) {
+            options.memory_limit = limited * limit_for(device, 1500 * KB, 16 * (size_t)POINTS);
+            expect_ok(gw_plan_create(&plans[limited], 2, GW_DOUBLE, 2, modes, &options));
+            expect_ok(gw_plan_set_points(plans[limited], &points, NULL));
+        }
+        expect(has_slabs(describe(plans[1]), 2, modes, options.layout), "case %d", c);
+        for (int which = 0; which < 4; which++) {
+            double complex *results = allocate(2 * (size_t)VALUES, sizeof *results);
+            expect_ok(call_plan(plans[0], which, x, results));
+            expect_ok(call_plan(plans[1], which, x, results + VALUES));
+            expect(relative_difference(GW_DOUBLE, results + VALUES, results, VALUES) < 2e-10,
+                   "case %d, call %d", c, which);
+            free(results);
+        }
+        gw_plan_destroy(plans[0]);
+        gw_plan_destroy(plans[1]);
+    }
+    free(x);
 }
 
 /* The period of a class has to be exact for these. */
@@ -302,6 +392,20 @@ static void type3_structured_data(gw_device device) {
     }
 }
 
+/* The chunks' equal terms meet on the outer grid, whose rounding is then amplified. */
+static void type3_long_sums(gw_device device) {
+    type3_spec task = {GW_SINGLE,
+                       2,
+                       {800000, {3, 3}, {0}},
+                       {60, {15, 15}, {0}},
+                       1e-5,
+                       .options.oversampling = 1.5,
+                       .distribution = COINCIDENT,
+                       .data.pattern = CONSTANT};
+    task.options.memory_limit = limit_for(device, 400 * KB, 16 * (size_t)task.points.count);
+    expect_split(type3_check(device, task), task.options.memory_limit, 50, "type 3");
+}
+
 /* ---- The life of a plan ---- */
 
 static void a_plan_splits_only_while_it_must(gw_device device) {
@@ -349,6 +453,43 @@ static void a_refusal_names_a_limit_that_serves(gw_device device) {
     }
 }
 
+/* On a GPU the arrays must be staged beside the gradient's own, which come to more for a batch. */
+static void a_refused_gradient_names_a_limit_that_serves(gw_device device) {
+    enum {
+        POINTS = 30000,
+        BATCH = 3,
+        VALUES = BATCH * 3 * POINTS
+    };
+    uint64_t random = 0;
+    float *x = random_values(GW_SINGLE, VALUES, &random);
+    float complex *results = allocate(VALUES, sizeof *results);
+    const gw_points points = {POINTS, GW_SINGLE, {x, x + 1, x + 2}, {3, 3, 3}};
+    int refusals = 0;
+    for (int c = 0; c < 24; c++) {
+        gw_options options = {sizeof options,
+                              1e-4,
+                              .device = device,
+                              .threads = 1,
+                              .batch = c % 2 ? BATCH : 1,
+                              .memory_limit = (1000 + 150 * c) * KB};
+        for (int attempt = 0; attempt < 2; attempt++) {
+            gw_plan *plan;
+            expect_ok(gw_plan_create(&plan, 2, GW_SINGLE, 3, (int64_t[]){30, 30, 30}, &options));
+            expect_ok(gw_plan_set_points(plan, &points, NULL));
+            expect_ok(gw_plan_execute(plan, options.batch, x, results));
+            const gw_status status = gw_plan_gradient(plan, options.batch, x, NULL, results);
+            gw_plan_destroy(plan);
+            if (status == GW_OK || !expect_status(status, attempt ? GW_OK : GW_ERROR_MEMORY, ""))
+                break;
+            options.memory_limit = amount_after("gradients; with them, it would fit in");
+            refusals++;
+        }
+    }
+    expect_true(refusals > 0);
+    free(results);
+    free(x);
+}
+
 /* The crowd lies in the last chunks, which a plan first sorts in the middle of a call. */
 static void crowded_chunks_have_room(gw_device device) {
     enum {
@@ -385,6 +526,8 @@ int main(void) {
         TEST(every_shape, ON_BOTH),
         TEST(structured_data, ON_BOTH),
         TEST(long_sums, ON_BOTH),
+        TEST(slabs, ON_BOTH),
+        TEST(real_sides_and_gradients_in_slabs, ON_BOTH | QUICK),
         TEST(points_very_far_out, ON_BOTH),
         TEST(ragged_batches, ON_BOTH | QUICK),
         TEST(real_sides_and_gradients, ON_BOTH | QUICK),
@@ -392,8 +535,10 @@ int main(void) {
         TEST(large_host_arrays, ON_GPU),
         TEST(type3_regions_and_chunks, ON_BOTH | QUICK),
         TEST(type3_structured_data, ON_BOTH),
+        TEST(type3_long_sums, ON_BOTH),
         TEST(a_plan_splits_only_while_it_must, ON_BOTH | QUICK),
         TEST(a_refusal_names_a_limit_that_serves, ON_BOTH),
+        TEST(a_refused_gradient_names_a_limit_that_serves, ON_BOTH),
         TEST(crowded_chunks_have_room, ON_CPU),
     };
     return run_suite(tests, COUNT(tests));

@@ -3,6 +3,7 @@
 #include "harness/actions.h"
 #include "harness/solving.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static gw_plan_info describe_operator(const scan *task) {
@@ -57,27 +58,59 @@ static void grids_over_the_limit(gw_device device) {
     }
 }
 
-static gw_status operator_under(gw_device device, size_t limit) {
-    const float x[] = {-3, 1, 2};
-    const gw_points points = {COUNT(x), GW_SINGLE, {x, x}, {1, 1}};
-    const gw_options options = {sizeof options, 1e-4, .device = device, .memory_limit = limit};
+enum {
+    SIDE = 200,
+    COILS = 3,
+    MOST_POINTS = 40000
+};
+
+/* All that a user does, from host arrays. The reals serve as points, maps, samples and times. */
+static gw_status reconstruct_under(gw_device device, size_t limit, int c, const float *reals) {
+    const int64_t count = c == 0 ? 3 : MOST_POINTS;
+    const gw_points points = {count, GW_SINGLE, {reals, reals + 1}, {2, 2}};
+    const gw_scan details = {sizeof details,
+                             .weights = c == 2 ? reals : NULL,
+                             .frames = c == 3 ? 2 : 0,
+                             .field_map = c == 2 ? reals : NULL,
+                             .times = c == 2 ? reals : NULL,
+                             .counts = c == 3 ? (int64_t[]){7, count - 7} : NULL};
+    const gw_options options = {sizeof options,   1e-3,         .period = {0.1, 0.1},
+                                .device = device, .threads = 1, .memory_limit = limit};
+    const gw_solver_options steps = {sizeof steps, .iterations = 1};
+    float complex *image = allocate(2 * (size_t)SIDE * SIDE, sizeof *image);
     gw_operator *op;
-    gw_status status = gw_operator_create(&op, GW_SINGLE, 2, (int64_t[]){600, 600}, 0, &options);
-    if (status == GW_OK)
-        status = gw_operator_set_points(op, &points, NULL);
+    gw_status status =
+        gw_operator_create(&op, GW_SINGLE, 2, (int64_t[]){SIDE, SIDE}, COILS, &options);
+    status = status < GW_OK ? status : gw_operator_set_scan(op, &points, &details);
+    status = status < GW_OK ? status : gw_operator_set_maps(op, reals, GW_COPY);
+    status = status < GW_OK ? status : gw_operator_adjoint(op, 1, reals, image);
+    status = status < GW_OK ? status : gw_operator_solve(op, reals, image, &steps, NULL);
     gw_operator_destroy(op);
+    free(image);
     return status;
 }
 
-/* The first limit has no room for a part, and the second none for one image. */
-static void a_refusal_names_a_limit_that_serves(gw_device device) {
-    expect_status(operator_under(device, 100), GW_ERROR_MEMORY, "before it has points");
-    if (expect_status(operator_under(device, 1000000), GW_ERROR_MEMORY, "would fit in"))
-        expect_ok(operator_under(device, amount_after("fit in")));
+/* The first limit has no room for a part, the second none for many points, and the last none for an
+ * image beside them. */
+static void a_refusal_names_limits_that_serve(gw_device device) {
+    uint64_t random = 0;
+    float *reals = random_values(GW_SINGLE, COILS * (int64_t)MOST_POINTS, &random);
+    for (int i = 0; i < 2 * COILS * MOST_POINTS; i++)
+        reals[i] = fabsf(reals[i]) / 10;
+    const size_t limits[] = {100, 300000, 700000, 900000};
+    for (int c = 0; c < 4; c++) {
+        if (!expect_status(reconstruct_under(device, limits[c], c, reals), GW_ERROR_MEMORY,
+                           c == 0 ? "before it has points" : "would fit in"))
+            continue;
+        const size_t whole = amount_after("needs"), parts = amount_after("fit in");
+        expect_ok(reconstruct_under(device, whole, c, reals));
+        expect_ok(reconstruct_under(device, parts, c, reals));
+    }
+    free(reals);
 }
 
 int main(void) {
     static const test tests[] = {TEST(grids_over_the_limit, ON_BOTH | QUICK),
-                                 TEST(a_refusal_names_a_limit_that_serves, ON_CPU)};
+                                 TEST(a_refusal_names_limits_that_serve, ON_BOTH)};
     return run_suite(tests, COUNT(tests));
 }

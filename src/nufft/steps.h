@@ -138,11 +138,12 @@ static inline gw_extent gw_band_extent(gw_precision precision, const gw_band *ba
     return extent;
 }
 
-/* Runs that step on so many lines, which may be none. */
+/* Runs that step on so many lines, which may be none. Its values lie apart, and count as several.
+ */
 static inline gw_status gw_transpose(gw_context *context, gw_precision precision, int64_t lines,
                                      const gw_transposing *work) {
     const gw_extent extent = {precision, lines, gw_divide_up(work->length, GW_TRANSPOSED_TOGETHER),
-                              GW_TRANSPOSED_TOGETHER};
+                              (int64_t)4 * GW_TRANSPOSED_TOGETHER};
     return lines > 0 ? GW_RUN_STEP(nufft, context, transpose, extent, work) : GW_OK;
 }
 

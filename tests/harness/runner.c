@@ -33,9 +33,9 @@ int64_t environment_number(const char *name, int64_t fallback) {
     return text ? strtoll(text, NULL, 10) : fallback;
 }
 
-size_t amount_after(const char *words) {
-    const char *found = strstr(gw_message(), words);
-    expect(found, "\"%s\" is not in \"%s\"", words, gw_message());
+size_t amount_in(const char *message, const char *words) {
+    const char *found = strstr(message, words);
+    expect(found, "\"%s\" is not in \"%s\"", words, message);
     if (!found)
         return 0;
     char *unit;

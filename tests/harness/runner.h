@@ -46,8 +46,12 @@ __attribute__((format(printf, 3, 4))) bool fail_at(const char *file, int line, c
 bool status_at(const char *file, int line, const char *call, gw_status status, gw_status wanted,
                const char *words);
 
-/* The bytes that the thread's message names after `words`, in kB or MB. */
-size_t amount_after(const char *words);
+/* The bytes that a message, or the thread's, names after `words`, in kB or MB. */
+size_t amount_in(const char *message, const char *words);
+
+static inline size_t amount_after(const char *words) {
+    return amount_in(gw_message(), words);
+}
 
 /* Prints a line in a verbose run. */
 __attribute__((format(printf, 1, 2))) void remark(const char *format, ...);

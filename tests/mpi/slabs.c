@@ -131,6 +131,7 @@ static void find_exact(const trial *of, const gw_points *all, side *points, side
     options.threads = 1;
     options.tolerance = 1e-13;
     options.oversampling = 0;
+    options.memory_limit = 0;
     gw_plan *plan;
     expect_true(gw_plan_create(&plan, of->type, GW_DOUBLE, of->dim, of->modes, &options) >= GW_OK);
     expect_true(gw_plan_set_points(plan, all, NULL) >= GW_OK);
@@ -140,7 +141,7 @@ static void find_exact(const trial *of, const gw_points *all, side *points, side
     gw_plan_destroy(plan);
 }
 
-static void give_points(const trial *of, gw_device home, gw_mpi_plan *plan, const scan *data) {
+static gw_status give_points(const trial *of, gw_device home, gw_mpi_plan *plan, const scan *data) {
     const gw_precision precision =
         of->float_points && (rank % 2 || ranks == 2) ? GW_SINGLE : GW_DOUBLE;
     const int64_t reals = data->own.count * of->dim;
@@ -151,9 +152,10 @@ static void give_points(const trial *of, gw_device home, gw_mpi_plan *plan, cons
     gw_points points = {data->own.count, precision, {NULL}, {of->dim, of->dim, of->dim}};
     for (int axis = 0; axis < of->dim && reals > 0; axis++)
         points.axis[axis] = (char *)held.data + axis * real_size(precision);
-    expect_true(gw_mpi_plan_set_points(plan, &points) >= GW_OK);
+    const gw_status status = gw_mpi_plan_set_points(plan, &points);
     array_destroy(&held);
     free(host);
+    return status;
 }
 
 static gw_options options_for(const trial *of, gw_device device) {
@@ -177,7 +179,7 @@ static gw_mpi_plan *plan_for(const trial *of, gw_device device, gw_device home, 
     expect(gw_mpi_plan_create_slabs(&plan, WORLD, of->type, of->precision, of->dim, of->modes,
                                     slab_count(of), &options) >= GW_OK,
            "%s", gw_mpi_message());
-    give_points(of, home, plan, data);
+    expect(give_points(of, home, plan, data) >= GW_OK, "%s", gw_mpi_message());
     return plan;
 }
 
@@ -257,6 +259,41 @@ static void random_cases(gw_device device) {
         char name[32];
         snprintf(name, sizeof name, "seed %lld", (long long)seed);
         check_trial(device, device, random_trial((uint64_t)seed), name);
+    }
+}
+
+/* Raises a trial's limit to the one that its refusal names, and returns whether that had the
+ * points. */
+static bool follow_refusal(gw_device device, trial *of) {
+    const gw_options options = options_for(of, device);
+    scan data = scan_for(of);
+    gw_mpi_plan *plan;
+    gw_status status = gw_mpi_plan_create_slabs(&plan, WORLD, of->type, of->precision, of->dim,
+                                                of->modes, slab_count(of), &options);
+    const bool has_points = status >= GW_OK;
+    status = has_points ? give_points(of, GW_DEVICE_CPU, plan, &data) : status;
+    if (status < GW_OK) {
+        expect_shared(status, GW_ERROR_MEMORY,
+                      has_points ? "would fit in" : "before it has points");
+        of->options.memory_limit = amount_in(gw_mpi_message(), "fit in");
+    }
+    gw_mpi_plan_destroy(plan);
+    scan_destroy(&data);
+    return has_points;
+}
+
+/* A GPU gets host arrays, which take it most room. */
+static void a_refusal_names_a_limit_that_serves(gw_device device) {
+    const int64_t cases = environment_number("GRIDWAVE_TEST_CASES", 6);
+    for (int64_t seed = ranks * cases; seed < (ranks + 1) * cases; seed++) {
+        trial of = random_trial((uint64_t)seed);
+        of.points = seed % 3 ? 300000 : 100;
+        of.batch = 1;
+        of.modes[seed % of.dim] *= seed % 2 ? 20 : 1;
+        of.options.memory_limit = 5000;
+        if (!follow_refusal(device, &of))
+            follow_refusal(device, &of);
+        check_trial(device, GW_DEVICE_CPU, of, "under the limit");
     }
 }
 
@@ -405,6 +442,7 @@ static void the_fine_grid_stays(gw_device device) {
 int run_slab_tests(void) {
     static const test tests[] = {
         TEST(random_cases, ON_BOTH | QUICK),
+        TEST(a_refusal_names_a_limit_that_serves, ON_BOTH),
         TEST(more_ranks_than_planes, ON_BOTH | QUICK),
         TEST(in_many_exchanges, ON_BOTH),
         TEST(long_lines, ON_CPU),

@@ -83,7 +83,9 @@ static void search_chunks(const gw_context *context, const gw_cut_request *reque
     const double place = (double)gw_real_bytes(problem->precision) + 2 * sizeof(uint32_t);
     const double least_per_point =
         (double)gw_complex_bytes(problem->precision) + (gw_on_cpu(context) ? 1 : 2) * place;
-    for (int64_t chunks = 1; chunks <= gw_min(largest, MOST_PARTS); chunks += (chunks + 1) / 2) {
+    const bool is_coarse = problem->type == 3; /* whose cuts are slow to price */
+    for (int64_t chunks = 1; chunks <= gw_min(largest, MOST_PARTS);
+         chunks += is_coarse ? (chunks + 1) / 2 : 1 + chunks / 4) {
         const int64_t chunk = gw_divide_up(largest, chunks);
         const double bytes = least_per_point * (double)chunk, before = best->cost.seconds;
         if (bytes < request->bytes && chunk <= INT32_MAX)

@@ -47,7 +47,7 @@ enum {
     GW_FACTORS,      /* on the values at a type 3's frequencies */
     GW_ROWS,         /* of the modes, that a slab's lines take at one time */
     GW_MIDDLE,       /* a class of modes, a slab's planes of modes, or the outer grid of a type 3 */
-    GW_MIDDLE_TERMS, /* one chunk's share of it */
+    GW_MIDDLE_TERMS, /* one pile's share of it */
     GW_MIDDLE_CARRIES,
     GW_CUT_BUFFERS
 };

@@ -1,5 +1,5 @@
-/* Sizes and prices a cut of a type 1 or 2. Every part goes through one pipeline, which
- * is chosen from the survey of all the points. */
+/* Sizes and prices a cut of a type 1 or 2. Every part goes through one pipeline, which is chosen
+ * from the survey of all the points. */
 #include "nufft/split/sizing.h"
 #include "nufft/type12.h"
 
@@ -95,15 +95,14 @@ static double seconds_of(const gw_context *context, const gw_cut_request *reques
     /* Classes along the fastest axis share their lines of the cache. */
     const double modes =
         middles * gw_volume(cut->sizes) *
-        fmin((double)cut->groups[1][gw_axis_at(request->problem, 0)] * value, GW_CACHE_LINE_BYTES);
+        fmin((double)cut->groups[1][gw_axis_at(request->problem, 0)] * value, GW_FETCHED_BYTES);
     const double packed =
         2 * classes * points * value + modes + (ffts - middles) * cut->buffers[GW_MIDDLE];
     const double work = classes * chunks * (choice->round_trip / 2 + gw_chunk_seconds(context)) +
                         ffts * fft + loads * chunks * choice->set_up +
                         gw_packing_seconds(context, packed);
-    const double link = loads * cut->buffers[GW_COORDINATES] / (double)cut->chunk[0] +
-                        classes * gw_linked_value_bytes(request, cut, GW_AT_POINTS);
-    return fmax(work, points * link / GW_LINK_BYTES_PER_SECOND) +
+    return classes * gw_pass_seconds(request, cut, GW_AT_POINTS, chunks, loads / classes,
+                                     work / classes) +
            middles * line_seconds(context, cut) +
            (request->on_host ? modes / GW_LINK_BYTES_PER_SECOND : 0);
 }
@@ -126,8 +125,7 @@ static void price_choice(const gw_context *context, gw_cut *cut) {
 
 /* Completes a cut that has its choice, its chunks and its pile. The piles' terms are added up in
  * the caller's modes if `by_chunks` and if they are few enough. Towards the points it takes the
- * quicker order.
- */
+ * quicker order. The slower direction counts. */
 static void price(const gw_context *context, const gw_cut_request *request, double chunks,
                   bool by_chunks, gw_cut *cut) {
     gw_choice *choice = &cut->choices[0];
@@ -149,7 +147,7 @@ static void price(const gw_context *context, const gw_cut_request *request, doub
     cut->error = choice->error;
     /* A split would meet a crowded chunk only in the middle of a call, so it leaves room. */
     cut->cost =
-        (gw_cost){(fmin(usual, other) + seconds_of(context, request, cut, chunks, GW_AT_MODES)) / 2,
+        (gw_cost){fmax(fmin(usual, other), seconds_of(context, request, cut, chunks, GW_AT_MODES)),
                   gw_own_bytes(cut) + choice->cost.bytes + gw_crowd_bytes(context, choice)};
 }
 
@@ -213,8 +211,7 @@ static bool size_cut(const gw_context *context, const gw_cut_request *request, i
     const double chunks = deal_chunks(request, chunk, cut);
     gw_lay_out_chunks(context, request, GW_AT_POINTS, cut);
     choose_grid(context, request, request->bytes - gw_own_bytes(cut), cut);
-    if (slabs > 1 &&
-        !gw_slice(context, slabs, request->bytes, &cut->axes, cut->choices, &cut->slicing))
+    if (slabs > 1 && !gw_slice(slabs, request->bytes, &cut->axes, cut->choices, &cut->slicing))
         return false;
     const gw_fourier_job *lines = &cut->slicing.lines;
     cut->buffers[GW_ROWS] =

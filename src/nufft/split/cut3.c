@@ -88,10 +88,8 @@ static double side_seconds(const gw_context *context, const gw_cut_request *requ
                   gw_packing_seconds(context, 2 * count * value + spared * cut->buffers[GW_MIDDLE]);
     if (side == GW_AT_MODES && gw_on_cpu(context))
         work += CPU_SECONDS_PER_FACTOR * count / context->threads;
-    const double link =
-        (chunks > 1 && !gw_on_cpu(context) ? gw_coordinate_bytes(request, side) : 0) +
-        gw_linked_value_bytes(request, cut, side);
-    return gw_volume(cut->groups[!side]) * fmax(work, count * link / GW_LINK_BYTES_PER_SECOND);
+    return gw_volume(cut->groups[!side]) *
+           gw_pass_seconds(request, cut, side, chunks, chunks > 1, work);
 }
 
 bool gw_size_regions(const gw_context *context, const gw_cut_request *request, int64_t chunk,

@@ -53,13 +53,20 @@ static gw_status move(const pass *self, int side, gw_selection selection, void *
                                 (size_t)length * sizeof *selection.picks));
         selection.picks = gw_pass_buffer(self, GW_PICKS);
     }
-    const gw_extent extent = gw_pass_extent(self, length, 1);
+    const gw_extent extent =
+        gw_selection_extent(self->split->problem->precision, &selection, length);
     return inward ? GW_RUN_STEP(split, context, gather, extent, &selection)
                   : GW_RUN_STEP(split, context, scatter, extent, &selection);
 }
 
 static gw_status move_chunk(const pass *self, int side, gw_portion chunk, void *packed, bool adds) {
     return move(self, side, select_chunk(self, side, chunk), packed, adds);
+}
+
+/* Whether a selection of all the modes would only copy them on the device. */
+static bool is_packed(const pass *self, const gw_selection *modes) {
+    return self->resident[GW_AT_MODES] && gw_is_plain(modes) &&
+           modes->band.order == GW_ORDER_CENTERED && !self->split->problem->options.half_modes;
 }
 
 /* Between the caller's modes and the middle array, which is of group `other` of the points. */
@@ -79,7 +86,11 @@ static gw_status move_modes(const pass *self, gw_portion modes, int64_t other, b
         call.count = gw_min(split->lines.job.group, all - call.first);
         part.counts[slowest] = call.count / layer;
         GW_TRY(gw_checkpoint(self->context, 0));
-        GW_TRY(call.to_modes ? GW_OK : move(self, GW_AT_MODES, part, call.rows, false));
+        if (!call.to_modes && is_packed(self, &part))
+            call.rows = (char *)part.callers + (size_t)(call.first * part.counts[0]) *
+                                                   gw_complex_bytes(split->problem->precision);
+        else if (!call.to_modes)
+            GW_TRY(move(self, GW_AT_MODES, part, call.rows, false));
         GW_TRY(gw_run_lines(self->context, &split->cut.slicing, &split->lines, call));
         GW_TRY(call.to_modes ? move(self, GW_AT_MODES, part, call.rows, adds) : GW_OK);
         part.lowest[slowest] += part.counts[slowest];

@@ -4,6 +4,10 @@
 
 typedef gw_split_pass pass;
 
+enum {
+    FIRST_REALS = 4096 /* of an input, which mostly show its magnitude */
+};
+
 /* ---- The loops ---- */
 
 static gw_portion portion_of(const pass *self, int side, int64_t item, int64_t group,
@@ -146,20 +150,30 @@ static bool pipelines_gauge(const pass *self) {
            (self->from == GW_AT_MODES || self->split->cut.pile == 1);
 }
 
-/* Otherwise an input of extreme magnitude is scaled as it is read. */
-static gw_status gauge(const pass *self, int64_t item, double *scale) {
-    gw_points reals;
-    const int dim = reals_of(self, item, &reals);
-    *scale = 1;
-    if (reals.count == 0 || pipelines_gauge(self))
-        return GW_OK;
+static gw_status find_largest(const pass *self, int dim, gw_points reals, double *largest) {
     gw_survey survey;
     GW_TRY(gw_take_survey(self->resident[self->from] ? self->context : self->split->traffic.host,
                           dim, &reals, &survey));
-    double largest = 0;
+    *largest = 0;
     for (int axis = 0; axis < dim && survey.first_bad < 0; axis++)
-        largest = fmax(largest, fmax(-survey.low[axis], survey.high[axis]));
+        *largest = fmax(*largest, fmax(-survey.low[axis], survey.high[axis]));
+    return GW_OK;
+}
+
+/* Otherwise an input of extreme magnitude is scaled as it is read. Nothing amplifies the strengths
+ * of a type 1 beyond its result, so its first ones settle it if they are ordinary. */
+static gw_status gauge(const pass *self, int64_t item, double *scale) {
+    gw_points reals;
+    const int dim = reals_of(self, item, &reals);
     const double most = ldexp(1, gw_ordinary_range(reals.precision));
+    double largest = 0;
+    *scale = 1;
+    if (reals.count == 0 || pipelines_gauge(self))
+        return GW_OK;
+    if (!gw_has_points(self->split, !self->from) && reals.count > FIRST_REALS)
+        GW_TRY(find_largest(self, dim, gw_some_points(reals, dim, 0, FIRST_REALS), &largest));
+    if (largest < 1 / most || largest > most)
+        GW_TRY(find_largest(self, dim, reals, &largest));
     *scale = largest > most ? 1 / most : largest > 0 && largest < 1 / most ? most : 1;
     return GW_OK;
 }

@@ -8,7 +8,8 @@
  * seldom changes the best cut. */
 #define GW_LINK_BYTES_PER_SECOND 4e10
 
-#define GW_CACHE_LINE_BYTES 64.0
+/* What a processor fetches at one time: a line of its cache, and the next. */
+#define GW_FETCHED_BYTES 128.0
 
 /* To pack or add up so many bytes on the device. */
 static inline double gw_packing_seconds(const gw_context *context, double bytes) {
@@ -78,21 +79,29 @@ static inline void gw_lay_out_chunks(const gw_context *context, const gw_cut_req
     cut->has_twin[GW_PICKS] = true;
 }
 
-/* For a middle array that is the sum of at most `terms` terms, of which `longest` need no carries.
- */
+/* For a middle array that sums at most `terms` terms, of which `longest` need no carries. */
 static inline void gw_lay_out_middle(double bytes, int64_t terms, int64_t longest, gw_cut *cut) {
     cut->buffers[GW_MIDDLE] = bytes;
     cut->buffers[GW_MIDDLE_TERMS] = terms > 1 ? bytes : 0;
     cut->buffers[GW_MIDDLE_CARRIES] = terms > longest ? bytes : 0;
 }
 
-/* What one of a side's values costs the link. The host picks those of a region or a slab from lines
- * of the cache that others share. */
-static inline double gw_linked_value_bytes(const gw_cut_request *request, const gw_cut *cut,
-                                           int side) {
-    const double value = (double)gw_complex_bytes(request->problem->precision);
-    const double groups = gw_volume(cut->groups[side]);
-    return request->on_host ? (value + fmin(groups * value, GW_CACHE_LINE_BYTES)) / 2 : 0;
+/* The time of a pass through all the chunks of a side, of which the device's `work` is only one
+ * part. The link takes values that are on the host, and the coordinates if it `fetches` them. The
+ * host launches all that, and picks the values of a region or a slab from among those of the
+ * others. */
+static inline double gw_pass_seconds(const gw_cut_request *request, const gw_cut *cut, int side,
+                                     double chunks, double fetches, double work) {
+    const double host_seconds_per_chunk = 1.8e-4;
+    const double count = (double)request->clouds[side].points.count;
+    const double value =
+        request->on_host ? (double)gw_complex_bytes(request->problem->precision) : 0;
+    const double coordinates =
+        fetches * cut->buffers[GW_COORDINATES + side] / (double)cut->chunk[side];
+    const double picked = fmin(gw_volume(cut->groups[side]) * value, GW_FETCHED_BYTES);
+    return fmax(work, fmax(count * (coordinates + value) / GW_LINK_BYTES_PER_SECOND,
+                           count * picked / GW_LINK_BYTES_PER_SECOND +
+                               (request->on_host ? chunks * host_seconds_per_chunk : 0)));
 }
 
 /* What a cut holds apart from its pipelines. */

@@ -9,10 +9,9 @@
  * lower one, and a slab holds one plane more for it. */
 static const double EDGE_CELLS = 1.0 / 1024;
 
-/* The grids of the lines that go together stay in the cache, and take at most a share of the
- * memory.
- */
-static const double THREAD_LINE_BYTES = 384 << 10, GPU_LINE_BYTES = 24 << 20, LINE_SHARE = 1.0 / 16;
+/* The grids of the lines that go together stay in the last cache, and take at most a share of the
+ * memory. */
+static const double LINE_BYTES = 24 << 20, LINE_SHARE = 1.0 / 16;
 
 /* ---- Choosing ---- */
 
@@ -40,24 +39,21 @@ static gw_fourier_job partial_fft(const gw_choice *choice, int dim, int64_t grou
 }
 
 /* The lines of a group are those of whole layers of the modes, across their slowest axis. */
-static int64_t line_group(const gw_context *context, const gw_choice *choice, double room) {
+static int64_t line_group(const gw_choice *choice, double room) {
     const int last = choice->job.dim - 1;
     const int64_t lines = last == 2 ? choice->modes[1] : 1;
     const double layer = (double)(lines * choice->job.cells[0]) * gw_value_bytes(&choice->job);
-    const double cached =
-        gw_on_cpu(context) ? THREAD_LINE_BYTES * context->threads : GPU_LINE_BYTES;
-    const double layers = fmax(fmin(LINE_SHARE * room, cached) / layer, 1);
+    const double layers = fmax(fmin(LINE_SHARE * room, LINE_BYTES) / layer, 1);
     return lines * gw_even_group(choice->modes[last], (int64_t)layers);
 }
 
-bool gw_slice(const gw_context *context, int64_t count, double room, gw_axes *axes,
-              gw_choice *choice, gw_slicing *slicing) {
+bool gw_slice(int64_t count, double room, gw_axes *axes, gw_choice *choice, gw_slicing *slicing) {
     gw_job *job = &choice->job;
     const int last = job->dim - 1;
     slicing->thickness = gw_divide_up(job->cells[0], count);
     if (slicing->thickness < job->width)
         return false;
-    slicing->lines = partial_fft(choice, 1, line_group(context, choice, room));
+    slicing->lines = partial_fft(choice, 1, line_group(choice, room));
     rotate(axes, choice);
     job->cells[last] = choice->modes[last] = slicing->thickness + job->width;
     slicing->planes = partial_fft(choice, last, job->cells[last]);

@@ -24,8 +24,7 @@ typedef struct gw_slicing {
 /* Turns the axes and the choice of a whole grid into those for one of `count` slabs, for a
  * split that has `room` bytes. The choice is left to be priced. Returns false if the slabs would
  * be thinner than the window. */
-bool gw_slice(const gw_context *context, int64_t count, double room, gw_axes *axes,
-              gw_choice *choice, gw_slicing *slicing);
+bool gw_slice(int64_t count, double room, gw_axes *axes, gw_choice *choice, gw_slicing *slicing);
 
 /* Gives the plane that a point counts under, from its coordinate along the axis that is cut. */
 gw_fold gw_slicing_fold(const gw_slicing *slicing, int width, gw_twofold period);

@@ -47,6 +47,18 @@ static gw_setting region_setting(const gw_split *self, int side, int64_t region,
                         GW_ORDER_CENTERED, .points = &chunk->points};
 }
 
+/* A GPU may want more room for the crowds of a smaller chunk. That one gets longer chains. */
+static gw_choice choice_for(const gw_context *context, const gw_choice *priced, int64_t points) {
+    const gw_gridding_table *gridding = gw_gridding_on(context);
+    const double room = gridding->bytes(context, &priced->job, priced->method);
+    gw_choice choice = *priced;
+    choice.job.points = points;
+    while (!gw_on_cpu(context) && choice.job.chain < points &&
+           gridding->bytes(context, &choice.job, choice.method) > room)
+        choice.job.chain += choice.job.chain / 4;
+    return choice;
+}
+
 gw_status gw_split_load(gw_context *context, gw_split *split, int side, gw_portion chunk) {
     struct gw_split_side *own = &split->sides[side];
     if (own->loaded.count > 0 && own->loaded.first == chunk.first)
@@ -54,8 +66,7 @@ gw_status gw_split_load(gw_context *context, gw_split *split, int side, gw_porti
     own->loaded.count = 0;
     GW_TRY(fetch(context, split, side, chunk));
     gw_cloud cloud = {.points = own->points};
-    gw_choice choice = split->cut.choices[side];
-    choice.job.points = chunk.count;
+    const gw_choice choice = choice_for(context, &split->cut.choices[side], chunk.count);
     const gw_setting setting = split->problem->type == 3
                                    ? region_setting(split, side, chunk.group, &cloud)
                                    : class_setting(split, &cloud);

@@ -40,10 +40,6 @@ GW_INLINE segment segment_at(const gw_selection *work, int64_t number, int most)
     return found;
 }
 
-GW_INLINE bool is_plain(const gw_selection *work) {
-    return !work->is_real && !work->sloped && work->doubled == 0 && work->scale == 1;
-}
-
 /* A value times the factor of the segment's element i, or for `side` -1 its conjugate. */
 GW_INLINE value weighed(const gw_selection *work, const segment *at, int64_t i, real side,
                         value given) {
@@ -68,7 +64,7 @@ GW_INLINE void gather_segment(const gw_selection *work, const segment *at, value
         const value *callers = (const value *)work->callers + at->index;
         for (int64_t i = 0; i < at->count; i++)
             packed[i] = callers[i * stride];
-        for (int64_t i = 0; i < at->count && !is_plain(work); i++)
+        for (int64_t i = 0; i < at->count && !gw_is_plain(work); i++)
             packed[i] = weighed(work, at, i, 1, packed[i]);
     }
 }
@@ -84,7 +80,7 @@ GW_INLINE void scatter_segment(const gw_selection *work, const segment *at, cons
         return;
     }
     value *callers = (value *)work->callers + at->index;
-    if (!is_plain(work)) {
+    if (!gw_is_plain(work)) {
         for (int64_t i = 0; i < at->count; i++) {
             const value term = weighed(work, at, i, -1, packed[i]);
             callers[i * stride] = work->adds ? plus(callers[i * stride], term) : term;
@@ -98,7 +94,19 @@ GW_INLINE void scatter_segment(const gw_selection *work, const segment *at, cons
     }
 }
 
+/* The usual picked values get loops of their own, whose misses in the cache overlap. */
+GW_INLINE bool is_plainly_picked(const gw_selection *work) {
+    return work->picks && gw_is_plain(work) && work->spacing[0] == 1;
+}
+
 GW_INLINE void gather_run(const gw_selection *work, run part) {
+    if (is_plainly_picked(work)) {
+        const uint32_t *picks = work->picks + work->first + part.first;
+        value *packed = (value *)work->packed + part.first;
+        for (int i = 0; i < part.count; i++)
+            packed[i] = ((const value *)work->callers)[picks[i]];
+        return;
+    }
     for (int done = 0; done < part.count;) {
         const segment at = segment_at(work, work->first + part.first + done, part.count - done);
         gather_segment(work, &at, (value *)work->packed + part.first + done);
@@ -107,6 +115,14 @@ GW_INLINE void gather_run(const gw_selection *work, run part) {
 }
 
 GW_INLINE void scatter_run(const gw_selection *work, run part) {
+    if (is_plainly_picked(work)) {
+        const uint32_t *picks = work->picks + work->first + part.first;
+        const value *packed = (const value *)work->packed + part.first;
+        value *callers = (value *)work->callers;
+        for (int i = 0; i < part.count; i++)
+            callers[picks[i]] = work->adds ? plus(callers[picks[i]], packed[i]) : packed[i];
+        return;
+    }
     for (int done = 0; done < part.count;) {
         const segment at = segment_at(work, work->first + part.first + done, part.count - done);
         if (at.index >= 0)

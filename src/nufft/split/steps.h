@@ -31,6 +31,18 @@ typedef struct gw_selection {
     void *packed;  /* from that value on */
 } gw_selection;
 
+/* Whether its values are complex, and its factor is 1. */
+GW_INLINE bool gw_is_plain(const gw_selection *work) {
+    return !work->is_real && !work->sloped && work->doubled == 0 && work->scale == 1;
+}
+
+/* For `length` of its values. Those that lie apart count as several, so that more threads help. */
+static inline gw_extent gw_selection_extent(gw_precision precision, const gw_selection *work,
+                                            int64_t length) {
+    const gw_extent extent = {precision, length, 1, work->picks || work->spacing[0] > 1 ? 4 : 2};
+    return extent;
+}
+
 /* Multiplies the value at each point x by exp(2 pi i (x - origin) . rate). A fold's scale is the
  * rate on its axis. A coordinate too large for that is first reduced by the fold's period. */
 typedef struct gw_turning {

@@ -67,7 +67,7 @@ gw_status gw_traffic_begin(gw_context *context, gw_traffic *self, gw_precision p
 }
 
 static gw_status empty(const gw_traffic *self, slot *own) {
-    const gw_extent extent = {self->precision, own->results, 1, 1};
+    const gw_extent extent = gw_selection_extent(self->precision, &own->selection, own->results);
     if (own->is_busy)
         GW_TRY(gw_lanes()->await(own->mark));
     own->is_busy = false;
@@ -84,7 +84,7 @@ static gw_status move_piece(gw_context *context, gw_traffic *self, gw_selection 
     piece.packed = (char *)self->memory.data + (size_t)(self->next * self->slot_length) * value;
     self->next = (self->next + 1) % GW_TRAFFIC_SLOTS;
     GW_TRY(empty(self, own));
-    const gw_extent extent = {self->precision, length, 1, 1};
+    const gw_extent extent = gw_selection_extent(self->precision, &piece, length);
     if (inward)
         GW_TRY(GW_RUN_STEP(split, self->host, gather, extent, &piece));
     GW_TRY(gw_lanes()->copy(context, lane, inward ? device : piece.packed,
