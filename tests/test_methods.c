@@ -173,8 +173,11 @@ static void check_job(gw_context *context, gw_job job, bool has_tensors) {
     }
     for (int row = 0; row < GW_TILE_COUNT && !gw_on_cpu(context); row++) {
         const gw_tile tile = gw_tiles[row];
+        const bool has_batch = job.group > 1 && job.items == 1 && !job.repeatable;
         const bool runs = gw_tile_serves(tile, job.precision, job.dim, job.width) &&
-                          (has_tensors || !tile.tensor || job.precision == GW_DOUBLE);
+                          (job.real || !tile.real) &&
+                          (!tile.tensor || job.precision == GW_DOUBLE ||
+                           (has_tensors && (tile.teams == 1 || has_batch)));
         expect(reached[row] == runs, "width %d: tile %d is listed wrongly", job.width, row);
     }
     gw_gridder_release(context, &gridder);
@@ -212,6 +215,11 @@ static void transforms_that_share_weights(gw_device device) {
     check_every_width(device, (gw_job){.items = 1, .group = GROUP, .spreads = true});
 }
 
+/* A block's last team has no transform. */
+static void transforms_that_leave_a_team_idle(gw_device device) {
+    check_every_width(device, (gw_job){.items = 1, .group = GROUP - 1, .spreads = true});
+}
+
 static void scattered_strengths(gw_device device) {
     check_every_width(device, (gw_job){.items = 1, .group = 1, .scattered = true});
 }
@@ -244,12 +252,13 @@ int main(void) {
     static const test tests[] = {
         TEST(one_transform, ON_BOTH | QUICK),
         TEST(transforms_that_share_weights, ON_BOTH | QUICK),
+        TEST(transforms_that_leave_a_team_idle, ON_GPU | QUICK),
         TEST(scattered_strengths, ON_GPU | QUICK),
         TEST(ragged_items, ON_BOTH),
         TEST(exact_sums, ON_GPU | QUICK),
         TEST(crowded_points, ON_BOTH | QUICK),
-        TEST(real_strengths, ON_CPU | QUICK),
-        TEST(crowds_of_real_strengths, ON_CPU),
+        TEST(real_strengths, ON_BOTH | QUICK),
+        TEST(crowds_of_real_strengths, ON_BOTH),
     };
     return run_suite(tests, COUNT(tests));
 }

@@ -47,11 +47,13 @@ typedef struct gw_tile_rates {
 typedef struct gw_direction_rates {
     gw_tile_rates single_1d, double_1d, lanes_2d, split_2d, double_2d, lanes_3d, split_3d,
         double_3d;
+    gw_tile_rates batched_2d, batched_3d; /* as split, for several transforms at once */
+    gw_tile_rates real_split_3d, real_double_2d, real_double_3d;
     double stall;          /* for each slice that the last block waits for */
     double round;          /* for each point and axis */
     double traffic, touch; /* for each byte that the cache serves, and that memory does */
     double access, missed; /* to a strength out of order, and more if it misses the cache */
-    double presort;        /* for each byte of that pass */
+    double presort, slot;  /* for each byte of that pass, and of an access after it */
 } gw_direction_rates;
 
 typedef struct gw_direct_rates {
@@ -83,9 +85,9 @@ typedef struct gw_gpu_rates {
     double clear, clear_missed;       /* for each byte of a grid, and more if it misses the cache */
     double single_turn, double_turn;  /* for each block at a cell, times sqrt(window's cells) */
     double crowd;                     /* the share of a turn that a crowd's accumulator adds */
-    double resident;                  /* blocks that a processor runs at once */
     double gather, gather_missed;     /* for each result, and more if it misses the cache */
     double destination;               /* to find each point's, for the gather */
+    double resident;                  /* blocks that a processor runs at once */
     struct {
         double launch;       /* for each pass */
         double byte, missed; /* for each byte that the cache serves, and that memory does */

@@ -57,6 +57,7 @@ typedef struct gw_method {
     int tile; /* a row of gridding/gpu/tiles.h; spreading always goes through it */
     gw_interpolation interpolation;
     bool presorts; /* strengths are put in order first (gridding/gpu/kernels/decks.cuh) */
+    bool gathers;  /* with that, results are written in sorted order and then fetched from there */
 } gw_method;
 
 /* A method, with its predicted seconds on the context's device. */
@@ -67,7 +68,7 @@ typedef struct gw_candidate {
 } gw_candidate;
 
 enum {
-    GW_MOST_CANDIDATES = 64
+    GW_MOST_CANDIDATES = 96
 };
 
 typedef struct gw_method_name {

@@ -65,17 +65,24 @@ static double touch_time(model gpu, const gw_job *launch, double rate) {
 /* ---- Tiles ---- */
 
 static gw_tile_rates rates_of(const gw_direction_rates *all, gw_tile tile) {
+    const bool is_2d = tile.dim == 2;
+    if (tile.dim == 1)
+        return tile.precision == GW_DOUBLE ? all->double_1d : all->single_1d;
+    if (tile.precision == GW_DOUBLE && tile.real)
+        return is_2d ? all->real_double_2d : all->real_double_3d;
     if (tile.precision == GW_DOUBLE)
-        return tile.dim == 1 ? all->double_1d : tile.dim == 2 ? all->double_2d : all->double_3d;
-    if (tile.tensor)
-        return tile.dim == 2 ? all->split_2d : all->split_3d;
-    return tile.dim == 1 ? all->single_1d : tile.dim == 2 ? all->lanes_2d : all->lanes_3d;
+        return is_2d ? all->double_2d : all->double_3d;
+    if (!tile.tensor)
+        return is_2d ? all->lanes_2d : all->lanes_3d;
+    if (tile.teams > 1)
+        return is_2d ? all->batched_2d : all->batched_3d;
+    return is_2d ? all->split_2d : tile.real ? all->real_split_3d : all->split_3d;
 }
 
 /* How many more slices the last block passes than the others do, while the GPU waits for it. Its
  * pencil is what the others leave of the grid, and if that is narrow its points lie far apart. */
 static double last_slices(const gw_job *launch, gw_tile tile, double chunk) {
-    const int depth = gw_tile_depth(tile, launch->dim, launch->width);
+    const int depth = gw_tile_depth(tile, launch->width);
     const double per_bin = gw_points_per_bin(launch, tile);
     double in_last = per_bin;
     for (int axis = 0; axis < launch->dim - 1 && launch->occupancy > 0.9; axis++) {
@@ -91,9 +98,9 @@ static double last_slices(const gw_job *launch, gw_tile tile, double chunk) {
 static double tile_time(model gpu, const gw_job *launch, gw_tile tile, double chunk, bool spreads) {
     const gw_direction_rates *all = rates_for(gpu, spreads);
     const gw_tile_rates rates = rates_of(all, tile);
-    const int depth = gw_tile_depth(tile, launch->dim, launch->width);
+    const int depth = gw_tile_depth(tile, launch->width);
     const double per_bin = gw_points_per_bin(launch, tile), round = fmin(chunk, 32);
-    const double teams = gw_tile_shares_weights(tile, launch->dim, launch->group) ? tile.teams : 1;
+    const double teams = gw_tile_shares_weights(tile, launch->group) ? tile.teams : 1;
     const double slice = tile.x * tile.y * tile.slide;
     const double step = !tile.tensor                             ? tile.teams / teams
                         : spreads && tile.precision == GW_DOUBLE ? 4
@@ -205,31 +212,36 @@ static double apart(model gpu, const gw_job *launch, gw_tile tile) {
  * Results also miss when they are first written, if the group's others have pushed them out. */
 static double strength_misses(model gpu, const gw_job *job, const gw_job *launch, gw_tile tile,
                               bool spreads) {
-    const double strengths = (double)launch->points / (double)launch->items * gw_value_bytes(job);
+    const double strengths =
+        (double)launch->points / (double)launch->items * (double)gw_strength_bytes(job);
     const double cells = fmin(gw_grid_bytes(launch) * launch->occupancy, strengths);
-    const double teams = gw_tile_shares_weights(tile, launch->dim, launch->group) ? tile.teams : 1;
+    const double teams = gw_tile_shares_weights(tile, launch->group) ? tile.teams : 1;
     const double cold = spreads ? 0 : gpu.rates->cold * misses(gpu, strengths * (double)job->group);
     return fmax(misses(gpu, (strengths + cells) * teams), cold);
 }
 
-/* Adds the way of the strengths to the time of the sums. Presorting is a pass of its own. A
- * gather of results keeps a line open for each bin, and a warp's 32 results share a few of those if
- * the bins are few. Otherwise long sums hide the accesses. */
+/* A gather keeps a line open for each bin, and a warp's 32 results share a few of those if the bins
+ * are few. */
+static double gather_time(model gpu, const gw_job *launch, gw_tile tile) {
+    const double bins = 1 + (double)launch->points / fmax(gw_points_per_bin(launch, tile), 1);
+    return gpu.rates->gather * distinct(1, bins / 32) +
+           gpu.rates->gather_missed * misses(gpu, LINE_BYTES * bins);
+}
+
+/* Adds the way of the strengths to the time of the sums, which hide it if they are long. Presorting
+ * is a pass of its own, after which the accesses find the cache. */
 static double with_strengths(model gpu, const gw_job *job, const gw_job *launch, gw_method method,
                              double sums, bool spreads) {
     const gw_direction_rates *rates = rates_for(gpu, spreads);
     const gw_tile tile = gw_tiles[method.tile];
-    const double speed = gpu.device->memory_speed;
-    if (method.presorts) {
-        const double bins = 1 + (double)launch->points / fmax(gw_points_per_bin(launch, tile), 1);
-        const double gather = gpu.rates->gather * distinct(1, bins / 32) +
-                              gpu.rates->gather_missed * misses(gpu, LINE_BYTES * bins);
-        return sums + (2 * gw_value_bytes(job) + 2) * rates->presort / speed +
-               (spreads ? 0 : gather);
-    }
+    const double speed = gpu.device->memory_speed, share = apart(gpu, launch, tile);
+    const double pass = (2 * (double)gw_strength_bytes(job) + 2) * rates->presort / speed;
+    if (method.gathers && !spreads)
+        return pass + sums + gather_time(gpu, launch, tile);
+    if (method.presorts)
+        return pass + hypot(sums, share * rates->slot * (double)gw_strength_bytes(job));
     const double missing = rates->missed * strength_misses(gpu, job, launch, tile, spreads);
-    const double access = apart(gpu, launch, tile) * (rates->access + missing / speed);
-    return nearly_larger(sums, access);
+    return nearly_larger(sums, share * (rates->access + missing / speed));
 }
 
 /* Points that stay unsorted are held three times over, which in double precision would take more
@@ -282,7 +294,7 @@ static gw_candidate price_interpolation(const gw_context *context, const gw_job 
     time = sorts ? with_strengths(gpu, job, &launch, method, time, false) : time;
     const gw_set_up_rates rates = sorts ? gpu.rates->sort : gpu.rates->place;
     const double per_point = rates.byte * (job->dim * gw_value_bytes(job) / 2 + 4) +
-                             (gw_gathers(job, method) ? gpu.rates->destination : 0);
+                             (method.gathers ? gpu.rates->destination : 0);
     return (gw_candidate){method,
                           .interpolate = in_seconds(gpu, job, &launch, time, method.presorts),
                           .set_up = 1e-12 * (rates.call + per_point * (double)job->points)};
@@ -307,24 +319,34 @@ static int list_with(const gw_context *context, const gw_job *job, gw_method met
     return count;
 }
 
-/* Presorting can only help where the strengths miss the cache. */
+static bool may_use(const gw_gpu *gpu, const gw_job *job, gw_tile tile) {
+    if (!gw_tile_serves(tile, job->precision, job->dim, job->width) || !gw_bins_fit(job, tile) ||
+        (tile.real && !job->real))
+        return false;
+    if (!tile.tensor || tile.precision == GW_DOUBLE)
+        return true;
+    const bool has_batch =
+        job->items == 1 && !job->repeatable && gw_tile_shares_weights(tile, job->group);
+    return gpu->has_tensors && !job->every_bit && (tile.teams == 1 || has_batch);
+}
+
+/* The strengths go directly, or presorted, or their results are also gathered. Presorting can only
+ * help where they miss the cache. */
 int gw_cuda_list_methods(const gw_context *context, const gw_job *job, gw_candidate *candidates) {
     const gw_candidate unsorted = price_interpolation(context, job, UNSORTED, 0);
     const bool may_presort =
-        job->scattered && job->items == 1 &&
+        job->scattered && job->items == 1 && !job->lean &&
         misses(model_of(context), (double)job->points * gw_value_bytes(job)) > 0;
-    const int most_for_a_tile = 2 * (GW_UNSORTED + 1);
+    const int ways = !may_presort ? 1 : job->replayed ? 2 : 3;
+    const int most_for_a_tile = ways * (GW_UNSORTED + 1);
     int count = 0;
     for (int row = 0; row < GW_TILE_COUNT && count + most_for_a_tile <= GW_MOST_CANDIDATES; row++) {
-        const gw_tile tile = gw_tiles[row];
-        if (!gw_tile_serves(tile, job->precision, job->dim, job->width) ||
-            !gw_bins_fit(job, tile) ||
-            (tile.tensor && job->precision == GW_SINGLE &&
-             (job->every_bit || !gw_gpu_of(context)->has_tensors)))
+        if (!may_use(gw_gpu_of(context), job, gw_tiles[row]))
             continue;
-        for (int presorts = 0; presorts <= may_presort; presorts++)
-            count += list_with(context, job, (gw_method){.tile = row, .presorts = presorts},
-                               unsorted, candidates + count);
+        for (int way = 0; way < ways; way++)
+            count +=
+                list_with(context, job, (gw_method){row, .presorts = way > 0, .gathers = way > 1},
+                          unsorted, candidates + count);
     }
     return count;
 }

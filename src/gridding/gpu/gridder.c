@@ -12,7 +12,8 @@
  *     the sort deferred     in the caller's order          sorted, then gathered
  *     GW_UNSORTED           in the caller's order          in the caller's order
  *
- * A method that does not presort has no slots and no gather, and writes each result in place. */
+ * A method that does not gather goes to the slots in every call. One that does not presort has no
+ * slots, and writes each result in place. */
 #include "device/gpu/context.h"
 #include "gridding/gpu/cost.h"
 #include "gridding/gpu/points.h"
@@ -57,9 +58,12 @@ static gw_method_name describe(const gw_context *context, gw_method method) {
     static const char *const interpolations[] = {"", " direct", " unsorted"};
     const gw_tile tile = gw_tiles[method.tile];
     gw_method_name name;
-    snprintf(name.text, sizeof name.text, "%s %dx%dx%d/%d/%d%s%s", tile.tensor ? "tensor" : "lanes",
-             tile.x, tile.y, tile.slide, tile.teams, tile.warps,
-             interpolations[method.interpolation], method.presorts ? " presorted" : "");
+    snprintf(name.text, sizeof name.text, "%s%s %dx%dx%d/%d/%d%s%s", tile.real ? "real " : "",
+             tile.tensor ? "tensor" : "lanes", tile.x, tile.y, tile.slide, tile.teams, tile.warps,
+             interpolations[method.interpolation],
+             method.gathers    ? " gathered"
+             : method.presorts ? " presorted"
+                               : "");
     return name;
 }
 
@@ -201,7 +205,7 @@ static gw_status spread_presorted(cudaStream_t stream, const gw_gridder *gridder
     return gw_cuda_status(launch(stream, gridder, &work, true), "spreading");
 }
 
-/* Slots are slower than a gather, but quicker than finding the destinations for it. */
+/* A gather needs destinations, which cost more to find than one call gains. */
 static gw_status interpolate_presorted(cudaStream_t stream, const gw_gridder *gridder,
                                        gw_launch_work work) {
     const gw_point_store *points = &gridder->points;

@@ -31,8 +31,7 @@ gw_status gw_store_reserve(gw_context *context, gw_point_store *store, const gw_
     store->placed.bins = (uint32_t *)(memory + arena.placed_bins);
     store->placed.indices = NULL;
     store->placed.positions = store->scratch = memory + arena.scratch;
-    store->destinations =
-        gw_gathers(job, method) ? (uint32_t *)(memory + arena.destinations) : NULL;
+    store->destinations = method.gathers ? (uint32_t *)(memory + arena.destinations) : NULL;
 
     GW_TRY(gw_clear(context, memory + arena.tallies, sizeof(gw_tallies)));
     if (!starts)

@@ -25,7 +25,7 @@ bool gw_bins_fit(const gw_job *job, gw_tile tile) {
 /* Long enough that filling and emptying the tile cost little; short enough to occupy every
  * processor, and that the blocks in flight stay on a part of the grid that fits the cache. */
 static uint32_t choose_chunk(const gw_gpu *gpu, const gw_job *job, gw_tile tile, int group) {
-    const int sharing = gw_tile_shares_weights(tile, job->dim, group) ? tile.teams : 1;
+    const int sharing = gw_tile_shares_weights(tile, group) ? tile.teams : 1;
     const double in_flight = 16.0 * gpu->processors / tile.warps * sharing * gw_value_bytes(job);
     const double cached = 0.25 * (double)gpu->cache_bytes / in_flight * gw_density(job);
     const double work = (double)job->points * ceil(group / 4.0);
@@ -37,7 +37,7 @@ static uint32_t choose_chunk(const gw_gpu *gpu, const gw_job *job, gw_tile tile,
 }
 
 static double accumulator_bytes(const gw_job *job, gw_tile tile) {
-    return (double)gw_accumulator_bytes(job->precision, tile, job->dim, job->width);
+    return (double)gw_accumulator_bytes(tile, job->width);
 }
 
 /* Equal terms meet in a register along a chunk, and on the grid as the chunks of under two sections
@@ -48,10 +48,8 @@ gw_schedule gw_schedule_of(const gw_gpu *gpu, const gw_job *job, gw_method metho
     const int group = job->items > 1 || method.presorts ? 1 : (int)job->group;
     const uint32_t chunk = choose_chunk(gpu, job, tile, job->repeatable ? 1 : group);
     const double points = (double)job->points, chain = (double)job->chain;
-    const bool shares =
-        !job->repeatable && gw_tile_shares_weights(tile, job->dim, gw_min(group, tile.teams));
-    const double longest =
-        32 * fmax(1, floor(chain * gw_tile_breadth(job->precision, tile, shares) / 32));
+    const bool shares = !job->repeatable && gw_tile_shares_weights(tile, gw_min(group, tile.teams));
+    const double longest = 32 * fmax(1, floor(chain * gw_tile_breadth(tile, shares) / 32));
     gw_schedule plan = {
         .chunk = chunk, .spreading_chunk = (uint32_t)fmin(chunk, longest), .together = group};
     if (points / plan.spreading_chunk <= chain / 2 || job->repeatable) /* whose sums are exact */
@@ -88,8 +86,8 @@ gw_point_arena gw_lay_out_points(const gw_gpu *gpu, const gw_job *job, gw_method
     const int64_t points = gw_round_up(job->points, 64);
     const size_t position = (size_t)job->dim * gw_real_bytes(job->precision);
     const size_t index = sizeof(uint32_t);
-    const size_t value = method.presorts ? gw_complex_bytes(job->precision) : 0;
-    const size_t presorted = value + (gw_gathers(job, method) ? index : 0);
+    const size_t value = method.presorts ? gw_strength_bytes(job) : 0;
+    const size_t presorted = value + (method.gathers ? index : 0);
     const bool keeps_unsorted = method.interpolation == GW_UNSORTED;
     const size_t unsorted = keeps_unsorted ? position + index : 0;
     gw_point_arena arena = {.end = 0};

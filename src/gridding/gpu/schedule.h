@@ -31,11 +31,6 @@ typedef struct gw_schedule {
 
 gw_schedule gw_schedule_of(const gw_gpu *gpu, const gw_job *job, gw_method method);
 
-/* Whether results are gathered from sorted order, by where each point went. */
-static inline bool gw_gathers(const gw_job *job, gw_method method) {
-    return method.presorts && !job->replayed;
-}
-
 /* Where the points' arrays lie in their buffer. `scratch` holds the points of GW_UNSORTED, or after
  * the sort it holds presorted strengths and the destinations. */
 typedef struct gw_point_arena {

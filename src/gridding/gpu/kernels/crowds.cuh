@@ -69,7 +69,7 @@ class Crowd {
     using Slice = typename Tile::Slice;
     static constexpr int threads = Tile::warps * warp_size, reals = sizeof(Slice) / sizeof(Real);
     static_assert(Tile::depth * threads * reals * sizeof(WideSum<Real>) ==
-                  gw_accumulator_bytes(precision_of<Real>, Tile::shape, Tile::dim, Tile::width));
+                  gw_accumulator_bytes(Tile::shape, Tile::width));
 
     const Work<Real> &work;
 

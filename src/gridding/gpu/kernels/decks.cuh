@@ -5,8 +5,9 @@
  * in shared memory, which is one streaming pass. A point's place in its presorted deck is its slot.
  * Going through the bins then reads each deck in order, and uses each line while it is cached.
  *
- * Writing part of a 32-byte sector is slow even in the cache. So only a first call interpolates to
- * the slots; later calls write in sorted order, and a gather restores the caller's order.
+ * Interpolation writes to the slots likewise. But writing part of a 32-byte sector is slow even in
+ * the cache, and only long sums hide that. Short ones write in sorted order instead, and a gather
+ * restores the caller's order.
  *
  * A block takes a deck. Each thread owns four of its points, its cards, which lie a block apart. */
 #ifndef GW_GRIDDING_GPU_KERNELS_DECKS_CUH

@@ -58,7 +58,7 @@ __launch_bounds__(block_size) void interpolate_points(const __grid_constant__ Wo
     const int first = blockIdx.y * transforms_per_thread;
     const int end = min(first + transforms_per_thread, work.transforms);
     _Pragma("unroll 1") for (int transform = first; transform < end; transform++) {
-        const Value *grid = at.grid + transform * work.batch_stride;
+        const Value *grid = moved(at.grid, transform * work.batch_bytes);
         const int exponent = exponent_of(work.gauges, item + transform);
         Value result;
         if constexpr (Dim == 1)

@@ -57,7 +57,7 @@ template <int Dim, int Width, int Row, bool Spreads>
 class DoubleTile : public Patch<double, Dim, Width, Row, Spreads> {
     using Base = Patch<double, Dim, Width, Row, Spreads>;
     using Base::member, Base::patches, Base::quad, Base::row, Base::work;
-    static_assert(Base::planes == 1);
+    static_assert(Base::planes == 1 && Base::transforms == 1);
 
   public:
     using Base::depth, Base::warps;
@@ -75,8 +75,8 @@ class DoubleTile : public Patch<double, Dim, Width, Row, Spreads> {
 
     GW_DEVICE explicit DoubleTile(const Work<double> &work) : Base(work) {}
 
-    GW_DEVICE void enter(uint32_t number, uint32_t slide) {
-        const auto pencil = Base::enter_rows(number, slide);
+    GW_DEVICE void enter(uint32_t number) {
+        const auto pencil = Base::enter_rows(number);
         for_columns([&](int i, int half) {
             const int64_t x = wrap(pencil.x + column(i, half), work.binning.cells[0]);
             columns[i][half] = &pencil.grid[x].x + part();
@@ -139,9 +139,11 @@ class DoubleTile : public Patch<double, Dim, Width, Row, Spreads> {
         double term = second ? pair[1] : pair[0];
         term += __shfl_xor_sync(all_lanes, second ? pair[0] : pair[1], 8);
         term += __shfl_xor_sync(all_lanes, term, 16);
+        if constexpr (Base::shape.real)
+            term += __shfl_xor_sync(all_lanes, term, 4);
         const int place = 2 * member() + second;
         if (step.counts(place) && !(threadIdx.x & 16))
-            (&results.at(step.point(place), Base::warp()).x)[part()] = term;
+            (&results.at(step.point(place), Base::warp()).x)[quad() % 2] = term;
     }
 
   private:
@@ -149,11 +151,12 @@ class DoubleTile : public Patch<double, Dim, Width, Row, Spreads> {
 
     /* The part of its cells that this lane holds: 0 for real, 1 for imaginary. */
     static GW_DEVICE int part() {
-        return quad() % 2;
+        return Base::shape.real ? 0 : quad() % 2;
     }
 
     static GW_DEVICE int column(int i, int half) {
-        return Base::first_column(i) + 4 * half + quad() / 2;
+        return Base::first_column(i) +
+               (Base::shape.real ? 8 * half + quad() : 4 * half + quad() / 2);
     }
 
     template <class Body>

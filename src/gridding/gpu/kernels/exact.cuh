@@ -25,9 +25,13 @@ class ExactAdder {
     GW_DEVICE explicit ExactAdder(const gw_exact &exact)
         : plane_bytes(exact.plane_bytes), scale(power_of_two<Real>(exact.shift)) {}
 
+    GW_DEVICE void operator()(float *real_part, float value) const {
+        send(real_part, __float2ll_rn(value * scale));
+    }
+
     GW_DEVICE void operator()(float2 *cell, float2 value) const {
-        send(cell, __float2ll_rn(value.x * scale));
-        send(moved(cell, plane_bytes), __float2ll_rn(value.y * scale));
+        (*this)(&cell->x, value.x);
+        (*this)(&moved(cell, plane_bytes)->x, value.y);
     }
 
     GW_DEVICE void operator()(double *part, double value) const {

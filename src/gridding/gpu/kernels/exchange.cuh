@@ -28,10 +28,11 @@ struct Step {
     }
 };
 
-/* Writes a point's weights from cell `first` on, and zeros in the other cells. */
+/* Writes a point's weights from cell `first` on, and zeros in the other cells. If the box lets a
+ * window reach past the last cell, it wraps around. */
 template <int Cells, int Box, class Table, class Real, int Width>
 GW_DEVICE void put_in_place(Table &table, int point, int first, const Real (&weights)[Width]) {
-    if constexpr (Box > 2 && std::is_same_v<Real, float>) {
+    if constexpr (Box > 2 && Box + Width - 1 <= Cells && std::is_same_v<Real, float>) {
         GW_UNROLL
         for (int cell = 0; cell < Cells; cell++)
             if (cell < Box - 1 || cell >= Width) /* the others are in every window */
@@ -48,9 +49,13 @@ GW_DEVICE void put_in_place(Table &table, int point, int first, const Real (&wei
             row[cell] = cell < Width ? weights[cell] : 0;
         GW_UNROLL
         for (int shift = 1; shift < Box; shift *= 2) {
+            Real before[Cells];
             GW_UNROLL
-            for (int cell = Cells - 1; cell >= 0; cell--)
-                row[cell] = !(first & shift) ? row[cell] : cell >= shift ? row[cell - shift] : 0;
+            for (int cell = 0; cell < Cells; cell++)
+                before[cell] = row[cell];
+            GW_UNROLL
+            for (int cell = 0; cell < Cells; cell++)
+                row[cell] = first & shift ? before[(cell + Cells - shift) % Cells] : before[cell];
         }
         GW_UNROLL
         for (int cell = 0; cell < Cells; cell++)

@@ -95,7 +95,7 @@ __launch_bounds__(threads) void differentiate(const __grid_constant__ Work<Real>
     const Corner<Real, Dim> at(work, point);
     const Axis<Real, Width> x(work, window, at.along_x), y(work, window, at.along_y),
         z(work, window, at.along_z);
-    const Complex<Real> *grid = at.grid + blockIdx.y * work.batch_stride;
+    const Complex<Real> *grid = moved(at.grid, blockIdx.y * work.batch_bytes);
     const Jet<Real, Dim> sum = __any_sync(__activemask(), at.x + Width >= work.binning.cells[0])
                                    ? sum_window<Dim, true>(work, at, grid, x, y, z)
                                    : sum_window<Dim, false>(work, at, grid, x, y, z);

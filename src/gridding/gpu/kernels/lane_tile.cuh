@@ -11,7 +11,7 @@
 
 #include "gridding/gpu/kernels/exchange.cuh"
 
-template <class RealType, int Dim, int Width, int Row, bool Batched>
+template <class RealType, int Dim, int Width, int Row, bool Spreads, bool Batched>
 class LaneTile {
   public:
     static constexpr gw_tile shape = gw_tiles[Row];
@@ -26,9 +26,11 @@ class LaneTile {
     using XWeights = WeightsByCell<Real, shape.x, shape.x - Width + 1>;
     using YWeights =
         std::conditional_t<Dim == 3, WeightsByPoint<Real, shape.y, shape.y - Width + 1>, NoWeights>;
-    using ZWeights = std::conditional_t<Dim >= 2, WeightsByPoint<Real, Width, 1>, NoWeights>;
+    static constexpr bool is_ring = !Spreads;
+    using ZWeights =
+        std::conditional_t<Dim >= 2, WeightsByPoint<Real, Width, is_ring ? Width : 1>, NoWeights>;
     static constexpr int dim = Dim, width = Width, warps = 1, least_blocks = 0;
-    static constexpr int depth = gw_tile_depth(shape, Dim, Width);
+    static constexpr int depth = gw_tile_depth(shape, Width);
     static constexpr int transforms = Batched ? teams : 1, terms = team_size;
     static constexpr bool terms_by_point = true;
     static constexpr int step_size = Batched ? 1 : teams;
@@ -40,14 +42,14 @@ class LaneTile {
     };
     using Operand = Slice;
 
+    Cursor<1> next;
+
     GW_DEVICE explicit LaneTile(const Work<Real> &work) : work(work) {}
 
-    GW_DEVICE void enter(uint32_t number, uint32_t slide) {
+    GW_DEVICE void enter(uint32_t number) {
         const auto pencil =
             work.template pencil<Dim>(number, min(transform(), work.transforms - 1));
         grid = pencil.grid;
-        if constexpr (Dim > 1)
-            cursor.start(work.binning, slide);
         const int64_t first_x = pencil.x + lane_x();
         GW_UNROLL
         for (int i = 0; i < own_x; i++)
@@ -58,6 +60,11 @@ class LaneTile {
             for (int j = 0; j < own_y; j++)
                 rows[j] = wrap<Offset>(first_y + j, work.binning.cells[1]) * Offset(work.y_stride);
         }
+    }
+
+    GW_DEVICE void seek(uint32_t slide) {
+        if constexpr (Dim > 1)
+            next.start(work.binning, slide);
     }
 
     GW_DEVICE Slice load() {
@@ -123,7 +130,6 @@ class LaneTile {
     const Work<Real> &work;
     Value *grid;
     Offset columns[own_x], rows[own_y];
-    Cursor<1> cursor;
 
     static GW_DEVICE int team() {
         return teams == 1 ? 0 : threadIdx.x / team_size;
@@ -146,7 +152,7 @@ class LaneTile {
     }
 
     GW_DEVICE Value *next_plane() {
-        return Dim == 1 ? grid : moved(grid, cursor.take(work));
+        return Dim == 1 ? grid : moved(grid, next.take(work));
     }
 
     static GW_DEVICE Real x_weight(RoundWeights<LaneTile> &weights, int point, int i) {

@@ -2,7 +2,8 @@
  *
  * A slice is cut into patches of 8 columns (x) by 8 rows, the size of one matrix product, and a
  * warp owns one or more patches side by side. In 3D rows run along y, and a slice has a plane for
- * each cell of z. In 2D they run along z, and a slice is one plane of 8 rows.
+ * each cell of z. In 2D they run along z, and a slice is one plane of 8 rows. A patch of a real
+ * tile has 16 columns, in the place of the real and imaginary parts of 8.
  *
  * Tensor cores fix who holds what. Lane 4 * quad + member holds cells of two rows of a patch:
  * row(0) and row(1), its two sides. The derived class says of which columns. */
@@ -17,6 +18,7 @@ class Patch {
     static constexpr gw_tile shape = gw_tiles[Row];
 
   private:
+    static constexpr int breadth = shape.real ? 16 : 8; /* of a patch, in columns */
     static constexpr int warps_x = shape.warps / (Dim == 3 ? shape.y / 8 : 1);
 
     template <int Cells, int Box = Cells - Width + 1>
@@ -26,17 +28,30 @@ class Patch {
 
   public:
     using Real = RealType;
-    static constexpr int dim = Dim, width = Width, warps = shape.warps, transforms = 1, unroll = 1;
-    static constexpr int depth = gw_tile_depth(shape, Dim, Width);
+    static constexpr int dim = Dim, width = Width, warps = shape.warps, unroll = 1;
+    static constexpr int transforms = shape.teams;
+    static constexpr int depth = gw_tile_depth(shape, Width);
+    /* Deeper tiles have no registers to spare for a ring, and shallow ones gain nothing by it. */
+    static constexpr bool is_ring = !Spreads && Dim == 3 && depth <= 10;
     using XWeights = Across<shape.x>;
     using YWeights = std::conditional_t<Dim == 3, Across<shape.y>, NoWeights>;
-    using ZWeights =
-        std::conditional_t<Dim == 3, WeightsByPoint<Real, shape.slide * depth, shape.slide>,
-                           Across<8 * depth, 8>>;
+    using ZWeights = std::conditional_t<
+        Dim == 3, WeightsByPoint<Real, shape.slide * depth, shape.slide *(is_ring ? depth : 1)>,
+        Across<8 * depth, 8>>;
+
+    struct {
+        Cursor<Dim == 3 ? 1 : 8> sides[Dim == 3 ? 1 : 2];
+    } next;
+
+    GW_DEVICE void seek(uint32_t slide) {
+        GW_UNROLL
+        for (int side = 0; side < (Dim == 3 ? 1 : 2); side++)
+            next.sides[side].start(work.binning, shape.slide * slide + (Dim == 3 ? 0 : row(side)));
+    }
 
   protected:
     /* A warp's share of a slice: its planes, and the patches in each. */
-    static constexpr int planes = Dim == 3 ? shape.slide : 1, patches = shape.x / 8 / warps_x;
+    static constexpr int planes = Dim == 3 ? shape.slide : 1, patches = shape.x / breadth / warps_x;
 
     const Work<Real> &work;
 
@@ -55,7 +70,7 @@ class Patch {
     }
 
     static GW_DEVICE int first_column(int patch) {
-        return 8 * (warp() % warps_x * patches + patch);
+        return breadth * (warp() % warps_x * patches + patch);
     }
 
     /* This lane's rows of a patch. They differ because a patch is the result of the matrix product
@@ -64,17 +79,13 @@ class Patch {
         return Spreads ? 2 * member() + side : member() + 4 * side;
     }
 
-    /* Points this lane's rows at bin `slide` of pencil `number`, and returns the pencil. */
-    GW_DEVICE auto enter_rows(uint32_t number, uint32_t slide) {
-        const auto pencil = work.template pencil<Dim>(number, blockIdx.y);
+    /* Points this lane's rows at pencil `number` of the block's first transform, and returns it. */
+    GW_DEVICE auto enter_rows(uint32_t number) {
+        const auto pencil = work.template pencil<Dim>(number, blockIdx.y * transforms);
         GW_UNROLL
-        for (int side = 0; side < 2; side++) {
-            cursors[side].start(work.binning, shape.slide * slide + (Dim == 3 ? 0 : row(side)));
-            if constexpr (Dim == 3)
-                rows[side] =
-                    wrap<uint32_t>(pencil.y + first_row() + row(side), work.binning.cells[1]) *
-                    static_cast<uint32_t>(work.y_stride);
-        }
+        for (int side = 0; side < 2 && Dim == 3; side++)
+            rows[side] = wrap<uint32_t>(pencil.y + first_row() + row(side), work.binning.cells[1]) *
+                         static_cast<uint32_t>(work.y_stride);
         return pencil;
     }
 
@@ -83,12 +94,12 @@ class Patch {
     template <class Body>
     GW_DEVICE void for_next_rows(Body body) {
         if constexpr (Dim == 3) {
-            const int64_t plane = cursors[0].take(work);
+            const int64_t plane = next.sides[0].take(work);
             body(0, plane + rows[0] * sizeof(Complex<Real>));
             body(1, plane + rows[1] * sizeof(Complex<Real>));
         } else {
-            body(0, cursors[0].take(work));
-            body(1, cursors[1].take(work));
+            body(0, next.sides[0].take(work));
+            body(1, next.sides[1].take(work));
         }
     }
 
@@ -116,7 +127,6 @@ class Patch {
     }
 
   private:
-    Cursor<Dim == 3 ? 1 : 8> cursors[2]; /* in 3D the sides share the first */
     uint32_t rows[2]; /* the gridder refuses a 3D grid whose planes overflow this */
 
     static GW_DEVICE int first_row() {

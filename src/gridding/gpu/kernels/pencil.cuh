@@ -18,40 +18,8 @@
 #include "gridding/gpu/kernels/exact.cuh"
 #include "gridding/gpu/kernels/lane_tile.cuh"
 #include "gridding/gpu/kernels/round.cuh"
+#include "gridding/gpu/kernels/slider.cuh"
 #include "gridding/gpu/kernels/split_tile.cuh"
-
-/* This lane's share of the tile's slices, and the tile's place: bin `slide` of its pencil. */
-template <class Tile, class Slice>
-struct Slider {
-    static constexpr int depth = Tile::depth;
-    Tile tile;
-    Slice slices[depth] = {};
-    const uint32_t pencil_bins;
-    uint32_t pencil_start, slide;
-
-    GW_DEVICE explicit Slider(const Work<typename Tile::Real> &work)
-        : tile(work), pencil_bins(Tile::dim == 1 ? 1 : work.binning.counts[2]) {}
-
-    /* How many slides lead to a later bin, or `depth` if no slice of this tile serves there. */
-    GW_DEVICE uint32_t distance(uint32_t bin) const {
-        return bin - pencil_start < pencil_bins ? min(bin - pencil_start - slide, depth) : depth;
-    }
-
-    GW_DEVICE void jump(uint32_t bin) {
-        const uint32_t pencil = bin / pencil_bins;
-        pencil_start = pencil * pencil_bins;
-        slide = bin - pencil_start;
-        tile.enter(pencil, slide);
-    }
-
-    GW_DEVICE void shift_in(const Slice &slice) {
-        GW_UNROLL
-        for (int k = 0; k + 1 < depth; k++)
-            slices[k] = slices[k + 1];
-        slices[depth - 1] = slice;
-        slide++;
-    }
-};
 
 /* Calls body(step) on the points from `first` to `end` - 1, Tile::step_size at a time. */
 template <class Tile, class Body>
@@ -189,9 +157,7 @@ __global__ __launch_bounds__(Tile::warps *warp_size, Tile::least_blocks) void in
     };
     const auto refill = [&](uint32_t bin) {
         slider.jump(bin);
-        GW_UNROLL
-        for (auto &slice : slider.slices)
-            slice = slider.tile.load();
+        slider.fill();
         if constexpr (looks_ahead)
             ahead = slider.tile.load();
     };
@@ -257,11 +223,13 @@ cudaError_t launch_row(cudaStream_t stream, const gw_launch_work &work) {
     } else if constexpr (shape.tensor) {
         return launch_tile<DoubleTile<Dim, Width, Row, Spreads>, Spreads>(stream, work);
     } else {
+        using Alone = LaneTile<Real, Dim, Width, Row, Spreads, false>;
+        using Batched = LaneTile<Real, Dim, Width, Row, Spreads, true>;
         /* Sharing changes the order of spreading's sums, and exact ones must not depend on it. */
         if constexpr (shape.teams > 1 && Dim > 1)
-            if (gw_tile_shares_weights(shape, Dim, work.transforms) && !work.exact.plane_bytes)
-                return launch_tile<LaneTile<Real, Dim, Width, Row, true>, Spreads>(stream, work);
-        return launch_tile<LaneTile<Real, Dim, Width, Row, false>, Spreads>(stream, work);
+            if (gw_tile_shares_weights(shape, work.transforms) && !work.exact.plane_bytes)
+                return launch_tile<Batched, Spreads>(stream, work);
+        return launch_tile<Alone, Spreads>(stream, work);
     }
 }
 

@@ -64,12 +64,12 @@ struct Work {
     gw_exact exact;
     uint32_t sections, section_chunks; /* whole sections in this launch, and chunks in one */
     const gw_gauge *gauges;
-    Divisor item_bins;
+    Divisor item_bins, pencil_bins, row_pencils;
     const uint32_t *bins, *indices;
     const void *positions;
     void *strengths;
     Complex<Real> *grid;
-    int64_t y_stride, z_bytes, batch_stride;
+    int64_t y_stride, z_bytes, batch_bytes;
     Real coefficients[GW_WINDOW_DEGREE(max_width<Real>) + 1][max_width<Real> / 2];
 
     explicit Work(const gw_launch_work &work)
@@ -79,11 +79,11 @@ struct Work {
           sections(crowds.section ? (end - first) / crowds.section : 0),
           section_chunks(crowds.section / chunk), gauges(work.grid.gauges),
           item_bins(int64_t{binning.counts[0]} * binning.counts[1] * binning.counts[2]),
-          bins(work.sorted.bins), indices(work.sorted.indices), positions(work.sorted.positions),
-          strengths(work.strengths), grid(static_cast<Complex<Real> *>(work.grid.data)),
-          y_stride(work.grid.stride[1]),
+          pencil_bins(binning.counts[2]), row_pencils(binning.counts[0]), bins(work.sorted.bins),
+          indices(work.sorted.indices), positions(work.sorted.positions), strengths(work.strengths),
+          grid(static_cast<Complex<Real> *>(work.grid.data)), y_stride(work.grid.stride[1]),
           z_bytes(work.grid.stride[work.sorted.dim - 1] * sizeof *grid),
-          batch_stride(work.grid.batch_stride) {
+          batch_bytes(work.grid.batch_stride * sizeof *grid) {
         for (int power = 0; power <= GW_WINDOW_DEGREE(max_width<Real>); power++)
             for (int i = 0; i < max_width<Real> / 2; i++)
                 coefficients[power][i] = static_cast<Real>(work.window->coefficients[power][i]);
@@ -112,6 +112,17 @@ struct Work {
         return item_bins.quotient(bin) - first_item;
     }
 
+    /* A bin's pencil, and its number in that. */
+    struct Place {
+        uint32_t pencil, slide;
+    };
+
+    template <int Dim>
+    GW_DEVICE Place place_of(uint32_t bin) const {
+        const uint32_t pencil = pencil_bins.quotient(bin);
+        return Dim == 1 ? Place{bin, 0} : Place{pencil, bin - pencil * binning.counts[2]};
+    }
+
     /* The grid that a pencil lies in, and its first cell on x and y. */
     struct Pencil {
         Complex<Real> *grid;
@@ -127,8 +138,8 @@ struct Work {
             grid_index = number / item_pencils - first_item;
             number %= item_pencils;
         }
-        const uint32_t row = Dim == 3 ? number / binning.counts[0] : 0;
-        return {grid + grid_index * batch_stride,
+        const uint32_t row = Dim == 3 ? row_pencils.quotient(number) : 0;
+        return {moved(grid, grid_index * batch_bytes),
                 int64_t{number - row * binning.counts[0]} * binning.box[0], row * binning.box[1]};
     }
 };
@@ -170,14 +181,14 @@ struct Corner {
     GW_DEVICE Corner(const Work<Real> &work, uint32_t point) : bin(__ldg(work.bins + point)) {
         const gw_binning &binning = work.binning;
         const Positions<Real, Dim> position = work.template position<Dim>(point);
-        const uint32_t number = Dim == 1 ? bin : bin / binning.counts[2];
-        const auto pencil = work.template pencil<Dim>(number, 0);
+        const auto place = work.template place_of<Dim>(bin);
+        const auto pencil = work.template pencil<Dim>(place.pencil, 0);
         along_x = position.axis[0];
         along_y = position.axis[Dim / 2];
         along_z = position.axis[Dim - 1];
         x = pencil.x + along_x.cell();
         y = pencil.y + along_y.cell();
-        z = (bin - number * binning.counts[2]) * binning.box[2] + along_z.cell();
+        z = place.slide * binning.box[2] + along_z.cell();
         grid = pencil.grid;
     }
 };
@@ -217,19 +228,24 @@ GW_DEVICE void send_sum(double *to, double value) {
     asm volatile("red.global.add.f64 [%0], %1;" ::"l"(to), "d"(value));
 }
 
+GW_DEVICE void send_sum(float *to, float value) {
+    asm volatile("red.global.add.f32 [%0], %1;" ::"l"(to), "f"(value));
+}
+
 GW_DEVICE void send_sum(float2 *to, float2 value) {
 #if __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12010 /* CUDA 12.0 lacks the instruction */
     asm volatile("red.global.add.v2.f32 [%0], {%1, %2};" ::"l"(to), "f"(value.x), "f"(value.y));
 #else
-    asm volatile("red.global.add.f32 [%0], %1;" ::"l"(&to->x), "f"(value.x));
-    asm volatile("red.global.add.f32 [%0], %1;" ::"l"(&to->y), "f"(value.y));
+    send_sum(&to->x, value.x);
+    send_sum(&to->y, value.y);
 #endif
 }
 
 /* Adds to the grid. It skips zeros, so that the cells of a tile that no window touched cause no
  * memory traffic. */
 struct Adder {
-    GW_DEVICE void operator()(double *part, double value) const {
+    template <class Real>
+    GW_DEVICE void operator()(Real *part, Real value) const {
         if (value != 0)
             send_sum(part, value);
     }

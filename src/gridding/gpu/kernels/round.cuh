@@ -6,6 +6,7 @@
 #define GW_GRIDDING_GPU_KERNELS_ROUND_CUH
 
 #include "gridding/gpu/kernels/exchange.cuh"
+#include "gridding/gpu/kernels/slider.cuh"
 
 template <class Tile>
 class Rounds {
@@ -58,7 +59,10 @@ class Rounds {
     GW_DEVICE void write_weights() {
         for_own_axes([&](auto &table, int axis) {
             const Position<Real> position = next.axis[axis];
-            table.put(lane(), position.cell(), Weights<Real, Tile::width>(work, position).at);
+            const int turn =
+                axis == dim - 1 ? turn_of<Tile>(work.template place_of<dim>(next_bin).slide) : 0;
+            table.put(lane(), position.cell() + turn * Tile::shape.slide,
+                      Weights<Real, Tile::width>(work, position).at);
         });
         bin = next_bin;
         request(1);
