@@ -215,9 +215,9 @@ static void transforms_that_share_weights(gw_device device) {
     check_every_width(device, (gw_job){.items = 1, .group = GROUP, .spreads = true});
 }
 
-/* A block's last team has no transform. */
+/* The last block's last team has no transform. */
 static void transforms_that_leave_a_team_idle(gw_device device) {
-    check_every_width(device, (gw_job){.items = 1, .group = GROUP - 1, .spreads = true});
+    check_every_width(device, (gw_job){.items = 1, .group = 2 * GROUP - 1, .spreads = true});
 }
 
 static void scattered_strengths(gw_device device) {
@@ -244,6 +244,12 @@ static void crowds_of_real_strengths(gw_device device) {
         device, (gw_job){.items = 1, .group = THREADS, .chain = GW_SHORTEST_CHAIN, .real = true});
 }
 
+static void real_strengths_in_other_ways(gw_device device) {
+    check_every_width(device, (gw_job){.items = 1, .group = 1, .scattered = true, .real = true});
+    check_every_width(device,
+                      (gw_job){.items = GROUP, .group = GROUP, .repeatable = true, .real = true});
+}
+
 static void exact_sums(gw_device device) {
     check_every_width(device, (gw_job){.items = 1, .group = GROUP, .repeatable = true});
 }
@@ -258,6 +264,7 @@ int main(void) {
         TEST(exact_sums, ON_GPU | QUICK),
         TEST(crowded_points, ON_BOTH | QUICK),
         TEST(real_strengths, ON_BOTH | QUICK),
+        TEST(real_strengths_in_other_ways, ON_GPU),
         TEST(crowds_of_real_strengths, ON_BOTH),
     };
     return run_suite(tests, COUNT(tests));

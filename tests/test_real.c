@@ -50,11 +50,11 @@ static void random_cases(gw_device device) {
 static const gw_options real_options[] = {
     {.real = GW_REAL_POINTS}, {.real = GW_REAL_POINTS, .half_modes = 1}, {.real = GW_REAL_MODES}};
 
-/* These are large enough for a GPU to halve. */
+/* These are large enough for a GPU to halve, and for its threads to take several modes each. */
 static void few_points_take_half_the_grid(gw_device device) {
     static const problem_spec cases[] = {{GW_DOUBLE, 1, {500001}, .points = 12},
-                                         {GW_SINGLE, 2, {1000, 901}, .points = 12},
-                                         {GW_SINGLE, 3, {100, 91, 110}, .points = 12}};
+                                         {GW_SINGLE, 2, {1000, 1101}, .points = 12},
+                                         {GW_SINGLE, 3, {101, 100, 110}, .points = 12}};
     for (size_t c = 0; c < COUNT(cases) * COUNT(real_options); c++) {
         sided task = {cases[c / COUNT(real_options)], real_options[c % COUNT(real_options)],
                       .type = 2};

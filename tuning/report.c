@@ -18,10 +18,6 @@ static void add(excess *total, double ratio, const sample *problem) {
     }
 }
 
-static bool same_method(gw_method a, gw_method b) {
-    return a.tile == b.tile && a.interpolation == b.interpolation && a.presorts == b.presorts;
-}
-
 /* The measured gridding of a trial, with the methods that are chosen and with the best. */
 typedef struct gridding_times {
     double chosen, best;
@@ -38,7 +34,7 @@ static gridding_times gridding_of(const gw_context *context, const trial *run) {
              each++) {
             const double seconds = gw_call_seconds(job, each, spreads);
             best = fmin(best, seconds);
-            times.chosen += same_method(each->method, chosen[spreads].method) ? seconds / 2 : 0;
+            times.chosen += gw_same_method(each->method, chosen[spreads].method) ? seconds / 2 : 0;
         }
         times.best += best / 2;
     }

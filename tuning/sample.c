@@ -31,6 +31,7 @@ static sample draw_any(uint64_t *random) {
     for (int axis = 0; axis < drawn.dim; axis++)
         drawn.modes[axis] = (int64_t)(side * draw_magnitude(random, 0.8, 1.25));
     drawn.points = (int64_t)(gw_volume(drawn.modes) * draw_magnitude(random, 0.01, 100));
+    drawn.real = draw_between(random, 0, 1) < 0.2;
     return drawn;
 }
 
@@ -115,6 +116,7 @@ gw_status sample_request(gw_context *context, const sample *problem, int64_t cou
     cloud->points.count = cloud->division.fewest = problem->points;
     *request = gw_type12_request(context, &asked, cloud);
     request->job.points = problem->points;
+    request->job.real = problem->real;
     request->bytes /= 2;
     return GW_OK;
 }
@@ -122,9 +124,10 @@ gw_status sample_request(gw_context *context, const sample *problem, int64_t cou
 sample_name name_sample(const sample *problem) {
     sample_name name;
     const int64_t *modes = problem->modes;
-    snprintf(name.text, sizeof name.text, "%s %lldx%lldx%lld, %lld %s points, batch %lld, %.1e",
-             problem->precision == GW_SINGLE ? "single" : "double", (long long)modes[0],
-             (long long)modes[1], (long long)modes[2], (long long)problem->points,
-             layout_names[problem->layout], (long long)problem->batch, problem->tolerance);
+    snprintf(name.text, sizeof name.text, "%s%s %lldx%lldx%lld, %lld %s points, batch %lld, %.1e",
+             problem->real ? "real " : "", problem->precision == GW_SINGLE ? "single" : "double",
+             (long long)modes[0], (long long)modes[1], (long long)modes[2],
+             (long long)problem->points, layout_names[problem->layout], (long long)problem->batch,
+             problem->tolerance);
     return name;
 }

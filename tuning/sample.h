@@ -20,6 +20,7 @@ typedef struct sample {
     int64_t modes[3], points, batch;
     double tolerance;
     layout layout;
+    bool real; /* its strengths are */
 } sample;
 
 /* Any 64 bits are a state of the generator. */

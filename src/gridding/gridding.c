@@ -19,6 +19,11 @@ bool gw_same_job(const gw_job *a, const gw_job *b) {
            a->replayed == b->replayed && a->real == b->real;
 }
 
+bool gw_same_method(gw_method a, gw_method b) {
+    return a.tile == b.tile && a.interpolation == b.interpolation && a.presorts == b.presorts &&
+           a.gathers == b.gathers;
+}
+
 void gw_limit_rounding(gw_job *job, double gain, double bound) {
     job->chain = gw_longest_chain(job->precision, gain, bound);
     job->every_bit = bound < TIGHT_BOUND;

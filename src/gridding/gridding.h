@@ -22,7 +22,7 @@ typedef struct gw_job {
     bool scattered;   /* consecutive points lie far apart */
     bool spreads;     /* the main direction is points to grid; the other must work too */
     bool one_order;   /* the points are to be held in one order, for both directions */
-    bool lean;        /* memory is short: little is to be set aside for crowds of points */
+    bool lean;        /* memory is short: little is to be set aside for crowds or presorting */
     bool spread_only; /* the grid is the result, so the gridder itself gauges (device/gauge.h) */
     bool repeatable; /* a result's bits depend on neither the group nor earlier calls, nor chance */
     bool replayed; /* a graph may replay a change of points, so no call may leave work to another */
@@ -59,6 +59,8 @@ typedef struct gw_method {
     bool presorts; /* strengths are put in order first (gridding/gpu/kernels/decks.cuh) */
     bool gathers;  /* with that, results are written in sorted order and then fetched from there */
 } gw_method;
+
+bool gw_same_method(gw_method a, gw_method b);
 
 /* A method, with its predicted seconds on the context's device. */
 typedef struct gw_candidate {

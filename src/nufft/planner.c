@@ -249,7 +249,7 @@ int64_t gw_larger_group(const gw_context *context, const gw_choice *choice, int6
 }
 
 /* Where memory is short, gives up the unsorted copy of the points, then shrinks the group, and then
- * drops the room for crowds. */
+ * drops the room for crowds and presorting. */
 static void choose_group(const gw_context *context, const gw_request *request, gw_choice *choice) {
     gw_job *job = &choice->job;
     job->batch = request->batch;

@@ -137,9 +137,7 @@ static gw_status prepare_type3(gw_context *context, gw_transform *self, arrival 
 }
 
 static bool same_choice(const gw_choice *a, const gw_choice *b) {
-    return gw_same_job(&a->job, &b->job) && a->method.tile == b->method.tile &&
-           a->method.interpolation == b->method.interpolation &&
-           a->method.presorts == b->method.presorts;
+    return gw_same_job(&a->job, &b->job) && gw_same_method(a->method, b->method);
 }
 
 /* The problem that the pipeline of a type 1 or 2 solves. */

@@ -35,13 +35,16 @@ static __global__ __launch_bounds__(block_size) void run_elements(const __grid_c
     while ((first += threads) < extent.length);
 }
 
-/* Finding its row can take a thread longer than its element does. So it takes several, as long as
- * there are threads enough to fill the GPU a few times. */
+/* Finding its row can take a thread longer than a shallow element does. So it takes several, while
+ * that leaves a warp for each row, and threads enough to fill the GPU a few times. */
 static int64_t threads_for_row(const gw_gpu *gpu, gw_extent extent) {
-    constexpr int most_turns = 8, enough_for_a_processor = 4096;
-    const int64_t turns = extent.length * extent.rows / (enough_for_a_processor * gpu->processors);
-    const int64_t threads = gw_divide_up(extent.length, gw_max(gw_min(turns, most_turns), 1));
-    return gw_min(gw_round_up(threads, warp_size), extent.length);
+    constexpr int most_turns = 8, most_depth = 4, enough_for_a_processor = 4096;
+    const int64_t spare = extent.length * extent.rows / (enough_for_a_processor * gpu->processors);
+    const int64_t turns = gw_min(gw_min(spare, extent.length / warp_size), most_turns);
+    if (turns <= 1 || extent.depth > most_depth)
+        return extent.length;
+    const int64_t threads = gw_divide_up(extent.length, turns);
+    return threads > block_size ? gw_round_up(threads, warp_size) : threads; /* stays aligned */
 }
 
 template <class Work, void (*Step)(const Work *, run)>

@@ -100,7 +100,7 @@ static double tile_time(model gpu, const gw_job *launch, gw_tile tile, double ch
     const gw_tile_rates rates = rates_of(all, tile);
     const int depth = gw_tile_depth(tile, launch->width);
     const double per_bin = gw_points_per_bin(launch, tile), round = fmin(chunk, 32);
-    const double teams = gw_tile_shares_weights(tile, launch->group) ? tile.teams : 1;
+    const double teams = gw_tile_transforms(tile, launch->group);
     const double slice = tile.x * tile.y * tile.slide;
     const double step = !tile.tensor                             ? tile.teams / teams
                         : spreads && tile.precision == GW_DOUBLE ? 4
@@ -215,7 +215,7 @@ static double strength_misses(model gpu, const gw_job *job, const gw_job *launch
     const double strengths =
         (double)launch->points / (double)launch->items * (double)gw_strength_bytes(job);
     const double cells = fmin(gw_grid_bytes(launch) * launch->occupancy, strengths);
-    const double teams = gw_tile_shares_weights(tile, launch->group) ? tile.teams : 1;
+    const double teams = gw_tile_transforms(tile, launch->group);
     const double cold = spreads ? 0 : gpu.rates->cold * misses(gpu, strengths * (double)job->group);
     return fmax(misses(gpu, (strengths + cells) * teams), cold);
 }
@@ -330,23 +330,29 @@ static bool may_use(const gw_gpu *gpu, const gw_job *job, gw_tile tile) {
     return gpu->has_tensors && !job->every_bit && (tile.teams == 1 || has_batch);
 }
 
-/* The strengths go directly, or presorted, or their results are also gathered. Presorting can only
- * help where they miss the cache. */
+/* Presorting can only help where the strengths miss the cache, and takes one transform at a time. A
+ * gather needs destinations, which a replayed sort does not find. */
+static bool may_reach(model gpu, const gw_job *job, gw_method method) {
+    if (!method.presorts)
+        return true;
+    return job->scattered && job->items == 1 && !job->lean && !(method.gathers && job->replayed) &&
+           gw_tile_least_transforms(gw_tiles[method.tile]) == 1 &&
+           misses(gpu, (double)job->points * gw_value_bytes(job)) > 0;
+}
+
 int gw_cuda_list_methods(const gw_context *context, const gw_job *job, gw_candidate *candidates) {
     const gw_candidate unsorted = price_interpolation(context, job, UNSORTED, 0);
-    const bool may_presort =
-        job->scattered && job->items == 1 && !job->lean &&
-        misses(model_of(context), (double)job->points * gw_value_bytes(job)) > 0;
-    const int ways = !may_presort ? 1 : job->replayed ? 2 : 3;
-    const int most_for_a_tile = ways * (GW_UNSORTED + 1);
     int count = 0;
-    for (int row = 0; row < GW_TILE_COUNT && count + most_for_a_tile <= GW_MOST_CANDIDATES; row++) {
+    for (int row = 0; row < GW_TILE_COUNT; row++) {
         if (!may_use(gw_gpu_of(context), job, gw_tiles[row]))
             continue;
-        for (int way = 0; way < ways; way++)
-            count +=
-                list_with(context, job, (gw_method){row, .presorts = way > 0, .gathers = way > 1},
-                          unsorted, candidates + count);
+        const gw_method ways[] = {{row, .presorts = false},
+                                  {row, .presorts = true},
+                                  {row, .presorts = true, .gathers = true}};
+        for (size_t i = 0; i < sizeof ways / sizeof *ways; i++)
+            if (may_reach(model_of(context), job, ways[i]) &&
+                count + GW_UNSORTED < GW_MOST_CANDIDATES)
+                count += list_with(context, job, ways[i], unsorted, candidates + count);
     }
     return count;
 }
@@ -357,6 +363,7 @@ double gw_cuda_differentiating_seconds(const gw_context *context, const gw_job *
                                        gw_method method) {
     if (method.interpolation == GW_THROUGH_TILE)
         method.interpolation = GW_DIRECT;
+    method.gathers = false;
     const double chunk = gw_schedule_of(gw_gpu_of(context), job, method).chunk;
     return GRADIENT_OVER_VALUE * pow(1 + 1.0 / job->width, job->dim) *
            price_interpolation(context, job, method, chunk).interpolate;

@@ -25,7 +25,7 @@ bool gw_bins_fit(const gw_job *job, gw_tile tile) {
 /* Long enough that filling and emptying the tile cost little; short enough to occupy every
  * processor, and that the blocks in flight stay on a part of the grid that fits the cache. */
 static uint32_t choose_chunk(const gw_gpu *gpu, const gw_job *job, gw_tile tile, int group) {
-    const int sharing = gw_tile_shares_weights(tile, group) ? tile.teams : 1;
+    const int sharing = gw_tile_transforms(tile, group);
     const double in_flight = 16.0 * gpu->processors / tile.warps * sharing * gw_value_bytes(job);
     const double cached = 0.25 * (double)gpu->cache_bytes / in_flight * gw_density(job);
     const double work = (double)job->points * ceil(group / 4.0);
@@ -68,7 +68,8 @@ gw_schedule gw_schedule_of(const gw_gpu *gpu, const gw_job *job, gw_method metho
     const double section =
         plan.spreading_chunk * fmax(chunks, ceil(least_section / plan.spreading_chunk));
     if (section <= points) {
-        const int affordable = (int)fmin(fmax(section / least_section, 1), group);
+        const int affordable = (int)fmin(
+            floor(fmax(section / least_section, 1)) * gw_tile_least_transforms(tile), group);
         plan.section = (uint32_t)section;
         plan.together = affordable == group || affordable < 4 ? affordable : affordable / 4 * 4;
     }
@@ -114,12 +115,13 @@ gw_point_arena gw_lay_out_points(const gw_gpu *gpu, const gw_job *job, gw_method
 }
 
 gw_sum_arena gw_lay_out_sums(const gw_job *job, gw_method method, gw_schedule schedule) {
-    const int64_t sums = schedule.section ? job->points / schedule.section * schedule.together : 0;
+    const gw_tile tile = gw_tiles[method.tile];
+    const int64_t sets = gw_divide_up(schedule.together, gw_tile_least_transforms(tile));
+    const int64_t sums = schedule.section ? job->points / schedule.section * sets : 0;
     gw_sum_arena arena = {.end = 0};
     arena.gauges =
         take(&arena.end, job->spread_only || job->repeatable ? job->group : 0, sizeof(gw_gauge));
     arena.arrivals = take(&arena.end, sums, sizeof(uint32_t));
-    arena.accumulators =
-        take(&arena.end, sums, (size_t)accumulator_bytes(job, gw_tiles[method.tile]));
+    arena.accumulators = take(&arena.end, sums, (size_t)accumulator_bytes(job, tile));
     return arena;
 }

@@ -89,6 +89,18 @@ GW_CONSTEXPR bool gw_tile_shares_weights(gw_tile tile, int64_t transforms) {
     return 4 * transforms >= 3 * places;
 }
 
+/* How many transforms a block takes at the least. A tile on tensor cores always sums all its
+ * teams'.
+ */
+GW_CONSTEXPR int gw_tile_least_transforms(gw_tile tile) {
+    return tile.tensor ? tile.teams : 1;
+}
+
+/* How many it takes in a launch of so many. */
+GW_CONSTEXPR int gw_tile_transforms(gw_tile tile, int64_t transforms) {
+    return gw_tile_shares_weights(tile, transforms) ? tile.teams : gw_tile_least_transforms(tile);
+}
+
 /* Which of x, y and z (0, 1, 2) an axis of the grid is. */
 GW_CONSTEXPR int gw_axis_role(int axis, int dim) {
     return axis > 0 && axis == dim - 1 ? 2 : axis;

@@ -1,9 +1,9 @@
 /* A tile of doubles that the tensor cores sum, for wide windows.
  *
  * As a matrix a patch (kernels/patch.cuh) is 16 by 8: real and imaginary parts alternate down its
- * long side, as they do in memory. Spreading adds to it the product (column weights times
- * strengths, 16 by 4 points) x (row weights, 4 points by 8); interpolation multiplies it by (row
- * weights, 8 by 8 points) and then applies the column weights.
+ * long side, as they do in memory, or else its 16 real columns run down it. Spreading adds to it
+ * the product (column weights times strengths, 16 by 4 points) x (row weights, 4 points by 8);
+ * interpolation multiplies it by (row weights, 8 by 8 points) and then applies the column weights.
  *
  * The fragments of a product are laid out by quads: lane 4 * quad + member holds a[quad][member],
  * a[quad + 8][member], b[member][quad], and entries 2 * member and 2 * member + 1 of lines quad and
@@ -139,7 +139,8 @@ class DoubleTile : public Patch<double, Dim, Width, Row, Spreads> {
         double term = second ? pair[1] : pair[0];
         term += __shfl_xor_sync(all_lanes, second ? pair[0] : pair[1], 8);
         term += __shfl_xor_sync(all_lanes, term, 16);
-        if constexpr (Base::shape.real)
+        if constexpr (Base::shape
+                          .real) /* both parts get the sum, and the second is dropped later */
             term += __shfl_xor_sync(all_lanes, term, 4);
         const int place = 2 * member() + second;
         if (step.counts(place) && !(threadIdx.x & 16))

@@ -18,7 +18,7 @@ class Patch {
     static constexpr gw_tile shape = gw_tiles[Row];
 
   private:
-    static constexpr int breadth = shape.real ? 16 : 8; /* of a patch, in columns */
+    static constexpr int patch_columns = shape.real ? 16 : 8;
     static constexpr int warps_x = shape.warps / (Dim == 3 ? shape.y / 8 : 1);
 
     template <int Cells, int Box = Cells - Width + 1>
@@ -31,7 +31,8 @@ class Patch {
     static constexpr int dim = Dim, width = Width, warps = shape.warps, unroll = 1;
     static constexpr int transforms = shape.teams;
     static constexpr int depth = gw_tile_depth(shape, Width);
-    /* Deeper tiles have no registers to spare for a ring, and shallow ones gain nothing by it. */
+    /* A deeper tile has no registers to spare for a ring, and one in 2D has too few slices to gain.
+     */
     static constexpr bool is_ring = !Spreads && Dim == 3 && depth <= 10;
     using XWeights = Across<shape.x>;
     using YWeights = std::conditional_t<Dim == 3, Across<shape.y>, NoWeights>;
@@ -51,7 +52,8 @@ class Patch {
 
   protected:
     /* A warp's share of a slice: its planes, and the patches in each. */
-    static constexpr int planes = Dim == 3 ? shape.slide : 1, patches = shape.x / breadth / warps_x;
+    static constexpr int planes = Dim == 3 ? shape.slide : 1,
+                         patches = shape.x / patch_columns / warps_x;
 
     const Work<Real> &work;
 
@@ -70,7 +72,7 @@ class Patch {
     }
 
     static GW_DEVICE int first_column(int patch) {
-        return breadth * (warp() % warps_x * patches + patch);
+        return patch_columns * (warp() % warps_x * patches + patch);
     }
 
     /* This lane's rows of a patch. They differ because a patch is the result of the matrix product

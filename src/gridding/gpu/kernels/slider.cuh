@@ -1,9 +1,9 @@
 /* A tile with its slices, as it moves through the bins (kernels/pencil.cuh).
  *
- * When it slides, every slice but the first takes the place of the one before. Spreading has that
- * for nothing, as its next sums can go to other registers than they came from. For interpolation it
- * would be a copy of the whole tile. So a tile that is a ring leaves its slices where they are,
- * puts the new one in the place of the first, and has the weights along z turn instead. */
+ * When it slides, every slice but the first takes the place of the one before. In spreading that
+ * costs nothing, as the next sums can be written to other registers than they are read from. In
+ * interpolation it would copy the whole tile. So in a ring, slice s of a pencil stays in
+ * slices[s % depth], and each point's weights along z are rotated to match. */
 #ifndef GW_GRIDDING_GPU_KERNELS_SLIDER_CUH
 #define GW_GRIDDING_GPU_KERNELS_SLIDER_CUH
 

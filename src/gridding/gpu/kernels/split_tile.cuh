@@ -6,7 +6,8 @@
  * after. A block may hold the tiles of several transforms, which then share the row weights.
  *
  * Lane 4 * quad + member holds column `quad` of each of its warp's patches, and two of its rows. Of
- * each 8 points it takes numbers member and member + 4. */
+ * each 8 points it takes numbers member and member + 4. In a real patch, column quad + 8 stands in
+ * for the imaginary part. */
 #ifndef GW_GRIDDING_GPU_KERNELS_SPLIT_TILE_CUH
 #define GW_GRIDDING_GPU_KERNELS_SPLIT_TILE_CUH
 
