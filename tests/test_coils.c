@@ -155,11 +155,15 @@ static void maps_without_the_centre(gw_device device) {
         expect(status == (cases[i].warns ? GW_WARNING_MAPS : GW_OK) &&
                    (error > 0.1) == cases[i].warns,
                "case %d: status %d, error %.3f", (int)i, status, error);
-        if (cases[i].warns)
+        const gw_solver_options hasty = {sizeof hasty, .tolerance = 1e-9, .iterations = 1};
+        for (int stops_short = 0; stops_short < 2 && cases[i].warns; stops_short++) {
             expect_status(gw_reconstruct(GW_DOUBLE, 2, &task.points, &task.scan, spec->modes,
-                                         spec->coils, task.samples, NULL, maps, NULL, NULL,
-                                         &spec->options, NULL),
-                          GW_WARNING_MAPS, "centre of k-space");
+                                         spec->coils, task.samples, NULL, maps,
+                                         stops_short ? &hasty : NULL, NULL, &spec->options, NULL),
+                          stops_short ? GW_WARNING_CONVERGENCE : GW_WARNING_MAPS,
+                          "centre of k-space");
+            expect_true((strstr(gw_message(), "did not converge") != NULL) == stops_short);
+        }
         free(weights);
         study_destroy(&task);
     }

@@ -301,7 +301,7 @@ GW_API gw_status gw_operator_solve(gw_operator *op, const void *samples, void *i
  * axes of one mode do not count.
  *
  * It passes GW_WARNING_MAPS on. If the solver has a warning too, the status is the solver's, and
- * the message is the maps'.
+ * the message has both.
  *
  * `info` and `op` may be null. Otherwise *op is the operator, with its weights and its
  * own or borrowed maps, or null if none could be made. The caller destroys it, whatever the result.

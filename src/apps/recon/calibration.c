@@ -208,9 +208,13 @@ static gw_status find_gaps(gw_operator *op, gw_solver_options solver, const cent
 }
 
 gw_status gw_warn_of_gaps(gw_status status) {
-    return GW_FAIL(status,
+    char other[GW_MESSAGE_BYTES] = "";
+    if (status != GW_OK)
+        snprintf(other, sizeof other, ". Also, %.360s", gw_message());
+    return GW_FAIL(status == GW_OK ? GW_WARNING_MAPS : status,
                    "the coil maps are likely wrong, as the points do not fill the centre of "
-                   "k-space; estimate them from a calibration scan that does");
+                   "k-space; estimate them from a calibration scan that does%.370s",
+                   other);
 }
 
 static gw_status find_spectra(const gw_context *context, int sign, const centre *self,

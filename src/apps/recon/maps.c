@@ -93,7 +93,7 @@ static gw_status compute(estimate *self, const gw_points *points, const gw_scan 
         .apply = enlarge,
         .state = self};
     GW_TRY(gw_run_batch(context, &self->base.staging, &one));
-    return self->has_gaps ? gw_warn_of_gaps(GW_WARNING_MAPS) : GW_OK;
+    return self->has_gaps ? gw_warn_of_gaps(GW_OK) : GW_OK;
 }
 
 gw_status gw_estimate_maps(gw_precision precision, int dim, const gw_points *points,

@@ -27,7 +27,8 @@ gw_options gw_host_options(const gw_context *context);
 gw_status gw_calibrate(gw_context *context, const gw_problem *problem, const gw_trajectory *scan,
                        const void *samples, gw_stack *spectra, bool *has_gaps);
 
-/* Returns the status, with the message for such gaps. */
+/* Warns of such gaps, after work that gave GW_OK or a warning. That warning stays the status, and
+ * its message comes second. */
 gw_status gw_warn_of_gaps(gw_status status);
 
 /* espirit.c: from the middle `used` of those on each axis, in patches of `patch`, the maps on a

@@ -170,7 +170,7 @@ static gw_status solve(gw_operator *op, job self, void *image, const gw_solver_o
     GW_TRY(load(op, &self));
     const gw_status status = gw_operator_solve(op, self.samples, image, solver, info);
     if (status >= GW_OK && self.has_gaps)
-        return gw_warn_of_gaps(status == GW_OK ? GW_WARNING_MAPS : status);
+        return gw_warn_of_gaps(status);
     return status != GW_OK ? status : gw_transform_verdict(&op->problem, op->transform, 0);
 }
 
