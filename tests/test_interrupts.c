@@ -105,9 +105,9 @@ static bool is_interrupted(job *task, gw_status status) {
     while (is_interrupted(task, call))                                                             \
     continue
 
-static void transform(job *task, int type, bool ragged) {
+static void transform(job *task, int type, const int64_t sizes[2], bool ragged) {
     gw_plan *plan;
-    expect_ok(gw_plan_create(&plan, type, GW_DOUBLE, 2, modes, &task->options));
+    expect_ok(gw_plan_create(&plan, type, GW_DOUBLE, 2, sizes, &task->options));
     faults_watch(plan);
     const gw_points *points = &task->points;
     const int64_t counts[] = {700, 800, 0, 750, 750};
@@ -123,15 +123,15 @@ static void transform(job *task, int type, bool ragged) {
 }
 
 static void type1(job *task) {
-    transform(task, 1, false);
+    transform(task, 1, modes, false);
 }
 
 static void type3(job *task) {
-    transform(task, 3, false);
+    transform(task, 3, modes, false);
 }
 
 static void ragged_batch(job *task) {
-    transform(task, 1, true);
+    transform(task, 1, modes, true);
 }
 
 static void split_to_fit(job *task) {
@@ -139,6 +139,15 @@ static void split_to_fit(job *task) {
     task->options.oversampling = 4;
     PERSIST(task, gw_type2(GW_DOUBLE, 1, &task->points, (int64_t[]){15000}, task->input,
                            task->output, &task->options));
+}
+
+/* Neither the grid nor the points fit, so a stop may find a grid that awaits further chunks. */
+static void split_both_sides(job *task) {
+    task->options.memory_limit = 470000;
+    task->options.tolerance = 1e-10;
+    task->options.period[0] = task->options.period[1] = 3;
+    task->points.count = 8000;
+    transform(task, 1, (int64_t[]){90, 90}, false);
 }
 
 static void long_line(job *task) {
@@ -268,6 +277,8 @@ static void every_call_can_be_stopped(gw_device device) {
         STOP_EVERYWHERE(laplace_sum);
         if (device == GW_DEVICE_CPU)
             STOP_EVERYWHERE(temporal_step);
+        if (device == GW_DEVICE_CPU && threads == 1)
+            STOP_EVERYWHERE(split_both_sides);
     }
 }
 
