@@ -74,7 +74,6 @@ GW_INLINE void pack_points_run(const gw_point_packing *work, run part) {
     }
 }
 
-/* An array of reals stands for complex values with no imaginary parts. */
 GW_INLINE void pack_values_run(const gw_value_packing *work, run part) {
     const point_range range = points_in(&work->parcel, part.row, part.first, part.count);
     const void *from = work->packs ? work->values : work->packed;

@@ -128,7 +128,8 @@ bool gw_find_cut(const gw_context *context, const gw_cut_request *request, gw_cu
     *cut = (gw_cut){.cost.seconds = INFINITY};
     if (gw_may_split(request->problem) && usable.bytes > 0 && modes_can_exist(context, request)) {
         search_chunks(context, &usable, usual_sizer(request), cut);
-        if (request->problem->type != 3 && gw_product(cut->groups[GW_AT_MODES]) != 1)
+        const bool is_grid_whole = gw_product(cut->groups[GW_AT_MODES]) == 1;
+        if (request->problem->type != 3 && !is_grid_whole)
             search_chunks(context, &usable, gw_size_slabs, cut);
     }
     memcpy(gw_message_buffer(), message, sizeof message);

@@ -61,8 +61,8 @@ typedef struct gw_cut {
      * the middle array stays while the chunks go by. */
     bool by_chunks[2];
 
-    /* A type 1 or 2 spreads so many chunks onto its grid for one FFT. They share the chain that the
-     * tolerance allows. */
+    /* A pile is the chunks that a type 1 or 2 spreads onto its grid for one FFT, and has at most so
+     * many. They share the chain (gw_job) that the tolerance allows. */
     int64_t pile;
 
     gw_axes axes;         /* of the pipelines */
@@ -95,8 +95,7 @@ bool gw_find_cut(const gw_context *context, const gw_cut_request *request, gw_cu
 /* Whether the whole transform would leave most of the request's bytes free. */
 bool gw_needs_no_cut(const gw_context *context, const gw_cut_request *request);
 
-/* As gw_name_parts. A request that has a cut was refused for another cause, and nothing is added.
- */
+/* As gw_name_parts. It adds nothing if there is a cut, since the refusal had another cause. */
 gw_status gw_refuse_cut(const gw_context *context, gw_cut_request request, double whole);
 
 /* The most terms that may be added up without carries. */

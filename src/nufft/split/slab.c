@@ -57,7 +57,6 @@ bool gw_slice(int64_t count, double room, gw_axes *axes, gw_choice *choice, gw_s
     rotate(axes, choice);
     job->cells[last] = choice->modes[last] = slicing->thickness + job->width;
     slicing->planes = partial_fft(choice, last, job->cells[last]);
-
     return true;
 }
 

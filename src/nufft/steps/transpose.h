@@ -5,6 +5,7 @@
 #include "device/step_run.h"
 #include "nufft/steps.h"
 
+/* An array of reals stands for complex values with no imaginary parts. */
 GW_INLINE value element_of(const void *array, int64_t index, bool is_real) {
     return is_real ? value_of(((const real *)array)[index], 0) : ((const value *)array)[index];
 }
