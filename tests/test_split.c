@@ -521,6 +521,14 @@ static void crowded_chunks_have_room(gw_device device) {
     free(x);
 }
 
+/* The threads' tiles, and not the points, take most of these limits. */
+static void many_threads_fit_too(gw_device device) {
+    problem task = problem_create((problem_spec){GW_SINGLE, 3, {64, 64, 64}, .points = 20000});
+    for (size_t limit = 2 * MB; limit <= 8 * MB; limit *= 2)
+        check_problem(device, &task, (settings){1, 1e-4, .threads = 16, .memory_limit = limit});
+    problem_destroy(&task);
+}
+
 int main(void) {
     static const test tests[] = {
         TEST(every_shape, ON_BOTH),
@@ -540,6 +548,7 @@ int main(void) {
         TEST(a_refusal_names_a_limit_that_serves, ON_BOTH),
         TEST(a_refused_gradient_names_a_limit_that_serves, ON_BOTH),
         TEST(crowded_chunks_have_room, ON_CPU),
+        TEST(many_threads_fit_too, ON_CPU),
     };
     return run_suite(tests, COUNT(tests));
 }

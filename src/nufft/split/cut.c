@@ -84,14 +84,16 @@ static void search_chunks(const gw_context *context, const gw_cut_request *reque
     const double least_per_point =
         (double)gw_complex_bytes(problem->precision) + (gw_on_cpu(context) ? 1 : 2) * place;
     const bool is_coarse = problem->type == 3; /* whose cuts are slow to price */
-    for (int64_t chunks = 1; chunks <= gw_min(largest, MOST_PARTS);
-         chunks += is_coarse ? (chunks + 1) / 2 : 1 + chunks / 4) {
+    for (int64_t chunks = 1; chunks <= gw_min(largest, MOST_PARTS);) {
         const int64_t chunk = gw_divide_up(largest, chunks);
         const double bytes = least_per_point * (double)chunk, before = best->cost.seconds;
         if (bytes < request->bytes && chunk <= INT32_MAX)
             search_groups(context, request, size, chunk, chunks, best);
-        if (bytes < SMALL_SHARE * request->bytes && best->cost.seconds == before)
+        const bool is_spent = bytes < SMALL_SHARE * request->bytes && best->cost.seconds == before;
+        /* Far smaller chunks may yet fit the CPU, as fewer threads then need their own tiles. */
+        if (is_spent && (isfinite(before) || !gw_on_cpu(context) || context->threads == 1))
             return;
+        chunks += is_spent ? 2 * chunks : is_coarse ? (chunks + 1) / 2 : 1 + chunks / 4;
     }
 }
 
