@@ -17,11 +17,21 @@ GW_INLINE int64_t start_of(run part) {
     return part.row * part.extent.length + part.first;
 }
 
-/* Divides *index by `count`, and returns the remainder. That is several times quicker in 32 bits.
- */
+/* A division is several times quicker in 32 bits. nvcc can move it out of a thread's loop over the
+ * elements of a row only as a call, and not as branches. */
+#ifdef __CUDACC__
+static __host__ __device__ __noinline__ __attribute__((const)) int64_t
+#else
+static inline int64_t
+#endif
+quotient_of(int64_t whole, int64_t count) {
+    return (whole | count) >> 32 ? whole / count : (uint32_t)whole / (uint32_t)count;
+}
+
+/* Divides *index by `count`, and returns the remainder. */
 GW_INLINE int64_t split_off(int64_t *index, int64_t count) {
     const int64_t whole = *index;
-    *index = (whole | count) >> 32 ? whole / count : (uint32_t)whole / (uint32_t)count;
+    *index = quotient_of(whole, count);
     return whole - *index * count;
 }
 
