@@ -51,6 +51,7 @@ typedef enum gw_status {
     GW_WARNING_TOLERANCE = 1,   /* the tolerance is out of reach; the message gives the nearest */
     GW_WARNING_CONVERGENCE = 2, /* a solver stopped short of its tolerance */
     GW_WARNING_CANCELLED = 3,   /* a callback stopped the work early */
+    GW_WARNING_MAPS = 4,        /* estimated coil maps are likely wrong (gridwave/recon.h) */
     GW_ERROR_ARGUMENT = -1,     /* an argument or option is invalid */
     GW_ERROR_POINTS = -2,       /* a coordinate is NaN or infinite */
     GW_ERROR_STATE = -3,        /* the plan has no points yet */

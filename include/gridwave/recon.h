@@ -77,9 +77,6 @@ enum {
     GW_MOST_COILS = 256 /* for the two functions here, and for gw_reconstruct without maps */
 };
 
-/* The points leave gaps near the origin, so the maps that were estimated are likely wrong. */
-#define GW_WARNING_MAPS ((gw_status)4)
-
 /* Estimates a map for each coil by ESPIRiT, from the samples near the origin, with all frames taken
  * together. That region must be about fully sampled, or else it gives GW_WARNING_MAPS. A pixel's
  * squared magnitudes sum to 1 over the coils, unless all those samples are 0. Of the scan's weights
