@@ -59,7 +59,8 @@ class SplitTile : public Patch<float, Dim, Width, Row, Spreads> {
         }
     };
 
-    using Operand = std::conditional_t<depth * in_slice <= 14, SplitSlice, Slice>;
+    static constexpr int most_split = warps > 1 ? 16 : patches == 1 ? 14 : 10;
+    using Operand = std::conditional_t<depth * in_slice <= most_split, SplitSlice, Slice>;
 
     /* Left to itself, the compiler saves registers in 3D by waiting for each product in turn.
      * These counts of warps let it use 96, 128, 168 and 255 registers a thread. */
