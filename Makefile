@@ -62,6 +62,7 @@ dist:
 lint:
 	$(call set_up,library demo test lint)
 	$(configure)
+	$(compile) --target manual-sources
 	scripts/lint $(BUILD) $(JOBS)
 
 # Builds for the CPU with other compilers, each in a folder of its own (docs/platforms.md).

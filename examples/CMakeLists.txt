@@ -6,12 +6,16 @@ add_test(NAME example.first COMMAND gridwave-first)
 set_tests_properties(example.first PROPERTIES
     PASS_REGULAR_EXPRESSION "^frequency 5, amplitude 1\\.00000000\n$")
 
-# The C blocks of a page of the manual are one program.
+# The C blocks of a page of the manual are one program. The linter needs only their source.
+add_custom_target(manual-sources)
 function(add_manual_program page library)
     set(text ${PROJECT_SOURCE_DIR}/docs/${page}.md)
     add_custom_command(OUTPUT manual-${page}.c DEPENDS ${text} VERBATIM
         COMMAND sed -n -e [[/^```c$/,/^```$/{]] -e "/^```/!w manual-${page}.c" -e "}" ${text})
+    add_custom_target(manual-${page} DEPENDS manual-${page}.c)
+    add_dependencies(manual-sources manual-${page})
     add_executable(gridwave-manual-${page} manual-${page}.c)
+    add_dependencies(gridwave-manual-${page} manual-${page})
     target_link_libraries(gridwave-manual-${page} PRIVATE ${library} m)
 endfunction()
 
